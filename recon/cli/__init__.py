@@ -1,0 +1,12 @@
+"""The ``recon`` command. Each command imports what it needs, so that ``--help`` is instant."""
+
+import click
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="recon-workbench")
+def main() -> None:
+    """Prove a ledger against gateway settlements and bank statements, to the minor unit.
+
+    Exit status: 0 all is well; 2 bad input, nothing changed; 3 the books need attention.
+    """

@@ -1,0 +1,1 @@
+"""Money, calendars, settings, schemas and errors: the words every other layer speaks."""

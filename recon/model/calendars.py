@@ -1,0 +1,80 @@
+"""Business days, and the instants and dates that users type."""
+
+from collections.abc import Callable
+from datetime import UTC, date, datetime, time, timedelta
+from functools import cache
+from zoneinfo import ZoneInfo
+
+from recon.model.errors import InputError
+
+When = str | date | datetime
+DAY = timedelta(days=1)
+
+# Banks do not keep the public calendar: the Fed opens on the Friday before a Saturday holiday.
+_BANK_CALENDARS = {"US": "FED", "GB": "GB-ENG"}
+
+
+@cache
+def business_calendar(name: str) -> Callable[[date], bool]:
+    """The test for a business day under a ``calendar`` setting."""
+    if name == "every-day":
+        return lambda day: True
+    if name == "weekdays":
+        return lambda day: day.weekday() < 5
+    import holidays
+
+    code, _, subdivision = _BANK_CALENDARS.get(name, name).partition("-")
+    try:
+        if len(code) == 2:
+            return holidays.country_holidays(code, subdiv=subdivision or None).is_working_day
+        return holidays.financial_holidays(code).is_working_day
+    except NotImplementedError:
+        raise InputError(
+            f'has an unknown calendar {name!r}. Use "weekdays", "every-day", "ECB" or a '
+            'country code such as "US", "GB" or "DE-BY".'
+        ) from None
+
+
+def add_business_days(day: date, count: int, calendar: str) -> date:
+    is_open = business_calendar(calendar)
+    while count:
+        day += DAY
+        count -= is_open(day)
+    return day
+
+
+def start_of(day: date, zone: ZoneInfo) -> datetime:
+    return datetime.combine(day, time.min, zone).astimezone(UTC)
+
+
+def end_of(day: date, zone: ZoneInfo) -> datetime:
+    """The day's last microsecond, which is the finest time a book holds."""
+    return start_of(day + DAY, zone) - timedelta(microseconds=1)
+
+
+def parse_date(value: str | date) -> date:
+    if isinstance(value, date):
+        return value.date() if isinstance(value, datetime) else value
+    try:
+        return date.fromisoformat(value.strip())
+    except ValueError:
+        raise InputError(f"{value!r} is not a date. Write it like 2026-09-30.") from None
+
+
+def parse_when(value: When | None, zone: ZoneInfo) -> datetime:
+    """An instant in UTC. None is now, a date is its end, and a bare time is read in ``zone``."""
+    if value is None:
+        return datetime.now(UTC)
+    try:
+        if isinstance(value, str):
+            text = value.strip()
+            value = date.fromisoformat(text) if len(text) <= 10 else datetime.fromisoformat(text)
+        if not 1900 <= value.year <= 2999:
+            raise ValueError
+        if not isinstance(value, datetime):
+            return end_of(value, zone)
+        return value.replace(tzinfo=value.tzinfo or zone).astimezone(UTC)
+    except (ValueError, AttributeError):
+        raise InputError(
+            f"{value!r} is not a date or time. Write it like 2026-09-30 or 2026-09-30T18:00Z."
+        ) from None

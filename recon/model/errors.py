@@ -1,0 +1,27 @@
+"""The errors a user is meant to read. Anything else that escapes is a bug."""
+
+
+class ReconError(Exception):
+    """Carries a message that says what is wrong, where, and what to do about it."""
+
+    exit_status = 2
+
+    def _render_traceback_(self) -> list[str]:
+        # IPython's hook: a notebook user needs the message, not our stack.
+        return [f"{type(self).__name__}: {self}"]
+
+
+class InputError(ReconError):
+    """Bad input or usage. Nothing was changed."""
+
+
+class RefusedError(ReconError):
+    """The request is well formed, but the state of the books forbids it. Nothing was changed."""
+
+    exit_status = 3
+
+
+class DamagedBookError(ReconError):
+    """A stored file is missing or is not what the journal says it is."""
+
+    exit_status = 3

@@ -1,0 +1,74 @@
+"""In-memory DuckDB, and the named .sql steps that run on it."""
+
+from __future__ import annotations
+
+import shutil
+import tempfile
+import weakref
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import duckdb
+
+if TYPE_CHECKING:
+    import polars as pl
+
+Connection = duckdb.DuckDBPyConnection
+
+
+def connect() -> Connection:
+    """A connection that downloads nothing, thinks in UTC and spills outside the user's folder."""
+    spill = tempfile.mkdtemp(prefix="recon-")
+    con = duckdb.connect(
+        config={
+            "autoinstall_known_extensions": False,
+            "python_enable_replacements": False,
+            "temp_directory": spill,
+        }
+    )
+    weakref.finalize(con, shutil.rmtree, spill, ignore_errors=True)
+    con.execute("SET GLOBAL TimeZone = 'UTC'; SET enable_progress_bar = false")
+    return con
+
+
+def bind(con: Connection, **values: object) -> None:
+    """Give each value a name that SQL reads with ``getvariable('name')``."""
+    for name, value in values.items():
+        con.execute(f"SET VARIABLE {name} = $value", {"value": value})
+
+
+def quoted(name: str) -> str:
+    """A column or table name as an identifier, whatever it holds."""
+    return '"' + name.replace('"', '""') + '"'
+
+
+class Steps:
+    """The ``sql/`` folder beside a module: ``Steps(__file__).run(con, "name", limit=3)``."""
+
+    def __init__(self, module_file: str) -> None:
+        self.folder = Path(module_file).with_name("sql")
+
+    def text(self, name: str) -> str:
+        return _read(self.folder / f"{name}.sql")
+
+    def run(self, con: Connection, step: str, /, **values: object) -> Connection:
+        bind(con, **values)
+        return con.execute(self.text(step))
+
+    def rows(self, con: Connection, step: str, /, **values: object) -> list[dict[str, Any]]:
+        return records(self.run(con, step, **values))
+
+    def frame(self, con: Connection, step: str, /, **values: object) -> pl.DataFrame:
+        return self.run(con, step, **values).pl()
+
+
+def records(result: Connection) -> list[dict[str, Any]]:
+    """A small result as dictionaries, without the cost of importing Polars."""
+    names = [column[0] for column in result.description]
+    return [dict(zip(names, row, strict=True)) for row in result.fetchall()]
+
+
+@cache
+def _read(path: Path) -> str:
+    return path.read_text(encoding="utf-8")

@@ -1,0 +1,45 @@
+"""What a reader is asked, and what it answers."""
+
+from dataclasses import dataclass, field
+from datetime import date
+from pathlib import Path
+
+from recon.model.read_options import Mapping, ReadOptions
+from recon.model.schemas import Schema
+
+
+@dataclass(frozen=True)
+class Request:
+    schema: Schema
+    path: Path  # may be a kept copy, whose own name says nothing about the format
+    name: str  # the user's name for the file, for messages and for its suffix
+    out: Path  # where to write the canonical Parquet
+    options: ReadOptions = field(default_factory=ReadOptions)
+    mappings: dict[str, Mapping] = field(default_factory=dict)
+    timezone: str = "UTC"  # the book's: a date with no time falls on that date here
+
+
+@dataclass(frozen=True)
+class Statement:
+    """A stretch of one account that the file covers whole, with the balances that it states."""
+
+    account: str | None
+    currency: str
+    first_day: date
+    last_day: date
+    opening: int | None = None
+    closing: int | None = None
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A file's checked rows.
+
+    ``rows`` is ``Request.out``, holding every column of the schema and ``source_row``, the number
+    that a person would look for in the file. Or it is ``Request.path``: a Parquet file whose
+    values are all canonical already is not written again, and may lack optional columns.
+    """
+
+    rows: Path
+    format: str
+    statements: tuple[Statement, ...] = ()

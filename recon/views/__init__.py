@@ -1,0 +1,1 @@
+"""Tables, charts, reports and widgets. No accounting rules."""
