@@ -1,0 +1,1 @@
+"""Whole-process benchmarks. ``python -m benchmarks`` runs them in turn."""
