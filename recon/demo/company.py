@@ -39,6 +39,7 @@ class Company:
 
     fault_rate: float = 0.01  # 0 gives correct books
     faults: tuple[str, ...] = FAULTS  # the kinds to plant, in turn
+    faults_from: date = date.min  # the books are correct before this day
     refund_rate: float = 0.04
     dispute_rate: float = 0.004
     converted_rate: float = 0.08

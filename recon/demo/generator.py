@@ -46,6 +46,9 @@ class Generated:
     bank: Path | None
     balances: list[Balance]
     expected: list[Planted]
+    in_transit: int  # movements that the gateway has yet to report
+    converted_apart: int  # converted lines that the ledger rounds or rates differently
+    payouts: int
 
     @property
     def as_of(self) -> date:
@@ -84,7 +87,8 @@ def generate(company: Company, folder: Path | str) -> Generated:
             _write(con, "bank", bank)
         balances = [Balance(*row) for row in STEPS.run(con, "reported").fetchall()]
         expected = [Planted(*row) for row in STEPS.run(con, "expected").fetchall()]
-    return Generated(company, settings, ledger, settlements, bank, balances, expected)
+        [counts] = STEPS.rows(con, "innocent")
+    return Generated(company, settings, ledger, settlements, bank, balances, expected, **counts)
 
 
 def _describe(con: Connection, company: Company) -> None:
@@ -115,6 +119,7 @@ def _describe(con: Connection, company: Company) -> None:
         fees=company.fees,
         ids=company.ids,
         fault_stride=round(1 / company.fault_rate) if company.fault_rate else 1,
+        faults_from=max(company.faults_from, company.first_day),
         payment_faults=company.planted(PAYMENT_FAULTS),
         payout_faults=company.planted(
             (PAYOUT_FAULTS[:1] if monthly else PAYOUT_FAULTS) + BANK_FAULTS * company.bank

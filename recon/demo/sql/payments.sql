@@ -47,6 +47,7 @@ fated AS (
         -- A fault is planted only where it has had time to become a break.
         CASE
             WHEN paid_at + to_seconds(skew) > closing_time() THEN NULL
+            WHEN paid_at < getvariable('faults_from') THEN NULL
             WHEN turn IN ('amount_mismatch', 'fee_netted', 'fx_difference') THEN turn
             WHEN (paid_at + to_seconds(skew + 7200))::DATE <= getvariable('overdue_until') THEN turn
         END AS fault,

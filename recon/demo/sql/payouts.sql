@@ -50,7 +50,8 @@ ranked AS (
     SELECT
         summed.*,
         next_on AS arrives_on,
-        coalesce(next_on < getvariable('overdue_until'), false) AND net > 5000 AS can_fail,
+        coalesce(next_on < getvariable('overdue_until'), false)
+        AND paid_on >= getvariable('faults_from') AND net > 5000 AS can_fail,
         row_number() OVER (PARTITION BY can_fail ORDER BY payout_id) - 1 AS turn,
         count(*) OVER () // getvariable('fault_stride') AS share
     FROM summed JOIN days ON day = paid_on
@@ -80,7 +81,10 @@ SELECT
     CASE
         WHEN
             getvariable('wrong_invoice') AND month_end < getvariable('overdue_until')
-            AND row_number() OVER (ORDER BY month_end, gateway, currency) = 1 THEN 1250
+            AND month_end >= getvariable('faults_from')
+            AND row_number() OVER (
+                ORDER BY month_end < getvariable('faults_from'), month_end, gateway, currency
+            ) = 1 THEN 1250
         ELSE 0
     END AS error
 FROM payout_days
