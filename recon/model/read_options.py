@@ -1,6 +1,10 @@
 """How a feed's files are to be read: the settings that settle what a file leaves open."""
 
+from typing import Annotated, Literal
+
 import msgspec
+
+DecimalMark = Literal[".", ","]
 
 
 class ReadOptions(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -13,10 +17,31 @@ class ReadOptions(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fiel
     source_timezone: str | None = None
     encoding: str = "utf-8"
     date_format: str | None = None
-    decimal_mark: str | None = None
+    decimal_mark: DecimalMark | None = None
     currency: str | None = None
+    account: str | None = None  # of ledger or bank rows that name none
+    sheet: str | None = None
     mapping: str | None = None
 
 
 class Mapping(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """A ``[mappings.NAME]`` table: how some other table becomes canonical rows."""
+
+    table: Literal["ledger", "settlements", "bank"]
+    columns: dict[str, str | tuple[str, ...]]
+    optional: tuple[str, ...] = ()
+    units: Literal["major", "minor"] = "major"
+    decimals: dict[str, Annotated[int, msgspec.Meta(ge=0, le=18)]] = {}
+    negate: tuple[str, ...] = ()
+    signs: dict[str, Literal[1, -1]] = {}
+    kinds: dict[str, str] = {}
+    identity: tuple[str, ...] = ()
+    other_refs: tuple[str, ...] = ()
+    skip: dict[str, tuple[str, ...]] = {}
+    fill_down: bool = False
+    sections: bool = False
+    source_timezone: str | None = None
+    date_format: str | None = None
+    decimal_mark: DecimalMark | None = None
+    currency: str | None = None
+    account: str | None = None

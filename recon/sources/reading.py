@@ -35,11 +35,16 @@ class Statement:
 class Reading:
     """A file's checked rows.
 
-    ``rows`` is ``Request.out``, holding every column of the schema and ``source_row``, the number
-    that a person would look for in the file. Or it is ``Request.path``: a Parquet file whose
-    values are all canonical already is not written again, and may lack optional columns.
+    ``rows`` is ``Request.out``, holding every column of the schema. Or it is ``Request.path``: a
+    Parquet file whose values are all canonical already is not written again, and may lack
+    optional columns.
+
+    The number that a person would look for in the file is the column ``source_row``. Numbering
+    rows would keep DuckDB to one thread, so where they simply count up from ``first_row`` that
+    column is left out.
     """
 
     rows: Path
     format: str
     statements: tuple[Statement, ...] = ()
+    first_row: int = 1

@@ -1,0 +1,142 @@
+"""The query that turns a table's text into typed cells, and names the first that will not turn."""
+
+from recon.model.money import exponents
+from recon.model.sql import Connection, bind
+from recon.sources import limits
+from recon.sources.plan import MONEY, STEPS, TIMES, Cell, Plan, Table, literal
+from recon.sources.reading import Request
+from recon.sources.zones import abbreviations
+
+# Required as a column, though not in every row.
+MAY_BE_BLANK = ("external_ref",)
+
+_COMMON_CURRENCIES = ("USD", "EUR", "GBP", "CAD", "AUD", "JPY", "CHF")
+_NATIVE = {
+    ("minor", "BIGINT"): "{}",
+    ("minor", "INTEGER"): "{}::BIGINT",
+    ("time", "TIMESTAMPTZ"): "{}",
+    ("time", "TIMESTAMP"): "read_in_zone({}, getvariable('read_source_zone'))",
+    ("time", "TIMESTAMP_NS"): "read_in_zone({}::TIMESTAMP, getvariable('read_source_zone'))",
+}
+
+
+def define_macros(con: Connection) -> None:
+    if con.execute("SELECT getvariable('read_codes') IS NULL").fetchall()[0][0]:
+        # The list is searched from its start, for every row.
+        codes = list(dict.fromkeys([*_COMMON_CURRENCIES, *exponents()]))
+        con.execute(STEPS.text("macros"))
+        con.execute(
+            "SET VARIABLE read_exponents = string_split($text, ' ')::INTEGER[]",
+            {"text": " ".join(str(exponents()[code]) for code in codes)},
+        )
+        con.execute("SET VARIABLE read_codes = string_split($text, ' ')", {"text": " ".join(codes)})
+
+
+def bind_settings(con: Connection, request: Request, plan: Plan) -> None:
+    define_macros(con)
+    source_zone = plan.options.source_timezone
+    bind(con, read_book_zone=request.timezone, read_source_zone=source_zone or "UTC")
+    if any(cell.type in TIMES and len(cell.columns) == 2 for cell in plan.cells.values()):
+        zones = abbreviations(source_zone)
+        bind(con, read_zones=list(zones), read_zone_minutes=list(zones.values()))
+
+
+def as_text(column: str, types: dict[str, str]) -> str:
+    if column not in types:
+        return column
+    if types[column].endswith("[]"):
+        return f"array_to_string({column}, '; ')"
+    return f"{column}::VARCHAR"
+
+
+def bound(plan: Plan) -> dict[str, Cell]:
+    return {name: cell for name, cell in plan.cells.items() if cell.columns or cell.default}
+
+
+def joined(cell: Cell, parts: list[str]) -> str:
+    """A cell's text, from its columns' trimmed texts."""
+    if len(parts) > 1:
+        parts = [f"nullif(concat_ws(' ', {', '.join(parts)}), '')"]
+    if cell.default:
+        parts = [*parts, literal(cell.default)]
+    return parts[0] if len(parts) == 1 else f"coalesce({', '.join(parts)})"
+
+
+def streamed(table: Table, plan: Plan) -> str:
+    """Typed cells straight from a tidy table, whose numbers and times are spelled plainly."""
+    picks, readers = [], {}
+    for name, cell in bound(plan).items():
+        texts = [as_text(column, table.types) for column in cell.columns]
+        stored_as = table.types.get(cell.columns[0], "") if len(cell.columns) == 1 else ""
+        if (native := _NATIVE.get((cell.type, stored_as))) and not (plan.decimals or cell.is_utc):
+            picks.append(f"{cell.columns[0]} AS {name}")
+            readers[name] = native.format(f"text.{name}")
+        elif cell.type == "time" and len(texts) == 2:
+            picks += [f"{texts[0]} AS {name}", f"{texts[1]} AS {name}_zone"]
+            readers[name] = f"read_zoned(text.{name}, text.{name}_zone)"
+        elif cell.type in (*MONEY, *TIMES):
+            picks.append(f"{joined(cell, texts)} AS {name}")
+        else:
+            text = joined(cell, [f"read_trimmed({text})" for text in texts])
+            picks.append(f"{f'upper({text})' if cell.type == 'currency' else text} AS {name}")
+    rows = f"(SELECT NULL::BIGINT AS source_row, {', '.join(picks)} FROM {table.stream})"
+    return typed(table, plan, rows, readers)
+
+
+def typed(table: Table, plan: Plan, rows: str, readers: dict[str, str] | None = None) -> str:
+    """Each cell in its type, and ``bad_cell``: the name of the first that is wrong."""
+    cells = bound(plan)
+    currencies = [name for name, cell in cells.items() if cell.type == "currency"]
+    decimals = "".join(f", read_decimals({name}) AS {name}_decimals" for name in currencies)
+    values, faults, names = [], [], []
+    for name, cell in plan.cells.items():
+        if name not in cells:
+            names.append(f"NULL::{_sql_type(cell)} AS {name}")
+            continue
+        reader = (readers or {}).get(name) or _reader(name, cell, plan)
+        if reader:
+            values.append(f", {reader} AS {name}_value")
+        names.append(f"{name}_value AS {name}" if reader else name)
+        if fault := _fault(name, cell, table):
+            # A wrong currency makes its amounts unreadable too, and is the cause.
+            faults.insert(0 if name in currencies else len(faults), f"WHEN {fault} THEN '{name}'")
+    return f"""SELECT source_row, {", ".join(names)}, CASE {" ".join(faults)} END AS bad_cell
+        FROM (SELECT * {"".join(values)} FROM (SELECT * {decimals} FROM {rows}) AS text)"""
+
+
+def _sql_type(cell: Cell) -> str:
+    if cell.type in TIMES:
+        return "TIMESTAMPTZ" if cell.type == "time" else "DATE"
+    return "BIGINT" if cell.type in MONEY else "VARCHAR"
+
+
+def _reader(name: str, cell: Cell, plan: Plan) -> str | None:
+    if cell.type in ("time", "utc_day"):
+        zone = "'UTC'" if cell.is_utc else "getvariable('read_source_zone')"
+        return f"read_{cell.type}(text.{name}, {zone})"
+    if cell.type in TIMES:
+        return f"read_{cell.type}(text.{name})"
+    if cell.type == "major":
+        return f"read_major(text.{name}, {cell.currency}_decimals)"
+    if cell.type == "minor" and plan.decimals:
+        iso = f"{cell.currency}_decimals"
+        cases = " ".join(f"WHEN {literal(c)} THEN {n}" for c, n in plan.decimals.items())
+        stated = f"CASE {cell.currency} {cases} ELSE {plan.decimals.get('*', iso)} END"
+        return f"read_rescaled(read_minor(text.{name}), {stated}, {iso})"
+    return f"read_minor(text.{name})" if cell.type == "minor" else None
+
+
+def _fault(name: str, cell: Cell, table: Table) -> str:
+    faults = [f"{name} IS NULL"] if cell.required else []
+    if cell.type in (*MONEY, *TIMES):
+        faults.append(f"({name} IS NOT NULL AND {name}_value IS NULL)")
+    if cell.type in TIMES:
+        instant = "{}" if cell.type == "time" else "make_timestamptz(epoch_us({}))"
+        faults.append(f"NOT read_is_in_range({instant.format(name + '_value')})")
+    if cell.type == "currency":
+        faults.append(f"({name} IS NOT NULL AND {name}_decimals IS NULL)")
+    if cell.type == "id" and table.is_text:
+        faults.append(f"read_is_rounded_id({name})")
+    if cell.type in ("id", "text") and not table.is_text:
+        faults.append(f"strlen({name}) > {limits.CELL_CHARACTERS}")
+    return " OR ".join(faults)

@@ -1,0 +1,122 @@
+"""The one path from a table of cells to checked canonical rows.
+
+A tidy file goes from text to Parquet in a single pass, which stops at the first surprise. The file
+is then read again with care: its rows numbered, its numbers and dates respelled, and whatever is
+still wrong reported with its row and value.
+"""
+
+from dataclasses import replace
+
+import duckdb
+
+from recon.model.schemas import Schema
+from recon.model.sql import Connection
+from recon.sources import cells
+from recon.sources.plan import STEPS, Plan, Table, bad_row, exact_path, literal
+from recon.sources.reading import Reading, Request
+
+_SURPRISES = (duckdb.InvalidInputException, duckdb.ConversionException, duckdb.OutOfRangeException)
+# Besides the schema's own columns, what each table's checks take in.
+_INPUTS = {"net": "BIGINT", "balance": "BIGINT", "problem": "VARCHAR", "written": "TIMESTAMP"}
+_PARQUET = "FORMAT parquet, COMPRESSION snappy, WRITE_BLOOM_FILTER false, USE_TMP_FILE false"
+
+
+def convert(con: Connection, request: Request, table: Table, plan: Plan) -> Reading:
+    cells.bind_settings(con, request, plan)
+    if _stream(con, request, table, plan):
+        return Reading(request.out, plan.format, first_row=table.first_row)
+
+    from recon.sources import spelling, tidy
+
+    tidy.load(con, request, table, plan)
+    plain = spelling.respell(con, request, table, plan)
+    rows = _checked(request.schema, plan, cells.typed(table, plan, plain))
+    con.execute(f"CREATE OR REPLACE TEMP TABLE read_rows AS {rows}")
+    for found in STEPS.rows(con, "first_problem"):
+        row, cell = found["source_row"], found["bad_cell"]
+        problem = spelling.explain(con, request, plan, row, cell) if cell else found["problem"]
+        raise bad_row(request, row, problem)
+    statements = plan.controls(con, request) if plan.controls else ()
+    rows = f"SELECT {', '.join(request.schema.columns)}, source_row FROM read_rows"
+    if request.schema.name == "bank":
+        rows = _bank_rows(rows)
+    _write(con, request, _numbered(request.schema, rows) if plan.repeats else rows)
+    return Reading(request.out, plan.format, statements)
+
+
+def _stream(con: Connection, request: Request, table: Table, plan: Plan) -> bool:
+    has_commas = table.is_text and plan.options.decimal_mark == ","
+    if not table.stream or plan.needs_order or plan.controls or has_commas:
+        return False
+    schema = request.schema
+    guard = (
+        "CASE WHEN bad_cell IS NULL AND problem IS NULL THEN amount ELSE error('') END AS amount"
+    )
+    columns = ", ".join(guard if name == "amount" else name for name in schema.columns)
+    try:
+        rows = _checked(schema, plan, cells.streamed(table, plan))
+        _write(con, request, f"SELECT {columns} FROM ({rows})")
+    except _SURPRISES:
+        return False
+    if plan.repeats:
+        _number_written(con, request, table.first_row)
+    return True
+
+
+def _checked(schema: Schema, plan: Plan, typed: str) -> str:
+    """Typed cells, the format's own step, then the checks that every such table gets."""
+    absent = {
+        name: f"NULL::{kind}"
+        for name, kind in (schema.columns | _INPUTS).items()
+        if name not in plan.cells
+    }
+    values = {name: name for name in ("source_row", "bad_cell", *plan.cells)} | absent
+    columns = ", ".join(
+        name if sql == name else f"{sql} AS {name}" for name, sql in (values | plan.derived).items()
+    )
+    stated = STEPS.text(plan.step) if plan.step else "FROM cells"
+    return f"""WITH cells AS (SELECT {columns} FROM ({typed})),
+        stated AS ({stated}\n) FROM ({STEPS.text(f"checked_{schema.name}")}\n)"""
+
+
+def _bank_rows(rows: str) -> str:
+    """A stated id is unique within its account only; a row without one is named by its content."""
+    from recon.sources.bank import identified
+
+    nameless = f"(SELECT * EXCLUDE (bank_line_id) FROM ({rows}) WHERE bank_line_id IS NULL)"
+    return f"""SELECT * REPLACE (
+            CASE WHEN NOT prefix(bank_line_id, account || '/') THEN account || '/' || bank_line_id
+            ELSE bank_line_id END AS bank_line_id)
+        FROM ({rows}) WHERE bank_line_id IS NOT NULL
+        UNION ALL BY NAME ({identified(nameless)}\n) ORDER BY source_row"""
+
+
+def _write(con: Connection, request: Request, rows: str) -> None:
+    out = literal(str(request.out.absolute()))
+    con.execute(f"COPY ({rows}) TO {out} ({_PARQUET}, DICTIONARY_SIZE_LIMIT 2048)")
+
+
+def _numbered(schema: Schema, rows: str) -> str:
+    """Rows that share an id made from their content are all real: the later ones get ``#2``, ..."""
+    own_transaction = (
+        f", CASE WHEN transaction_id = {schema.id} THEN numbered ELSE transaction_id END "
+        "AS transaction_id"
+    )
+    return f"""SELECT * EXCLUDE (numbered) REPLACE (
+            numbered AS {schema.id} {own_transaction if schema.name == "ledger" else ""})
+        FROM (SELECT *, concat({schema.id}, '#' || nullif(row_number() OVER (
+            PARTITION BY {schema.id} ORDER BY {schema.time}, amount, source_row), 1)) AS numbered
+            FROM ({rows}))
+        ORDER BY source_row"""
+
+
+def _number_written(con: Connection, request: Request, first_row: int) -> None:
+    """Repeats are rare, so looking for them afterwards costs less than ranking every row."""
+    schema = request.schema
+    written = f"read_parquet({exact_path(request.out)}, hive_partitioning = false)"
+    repeated = f"SELECT 1 FROM {written} GROUP BY {schema.id} HAVING count(*) > 1 LIMIT 1"
+    if con.execute(repeated).fetchall():
+        rows = f"SELECT *, file_row_number + {first_row} AS source_row FROM {written}"
+        beside = replace(request, out=request.out.with_name(request.out.name + ".numbered"))
+        _write(con, beside, _numbered(schema, rows))
+        beside.out.replace(request.out)

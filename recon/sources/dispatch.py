@@ -1,0 +1,71 @@
+"""From a file's first bytes to the reader that understands it."""
+
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+import duckdb
+
+from recon.model.errors import InputError
+from recon.model.sql import Connection
+from recon.sources import delimited, parquet
+from recon.sources.convert import convert
+from recon.sources.plan import STEPS
+from recon.sources.reading import Reading, Request
+from recon.sources.unpack import unpack
+
+_HEAD_BYTES = 65_536
+_OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
+_UNREADABLE = (duckdb.InvalidInputException, duckdb.IOException, duckdb.ConversionException)
+
+
+def read_file(con: Connection, request: Request) -> Reading:
+    try:
+        with tempfile.TemporaryDirectory(prefix="recon-read-") as scratch:
+            return _read(con, request, Path(scratch))
+    except OSError as error:
+        raise InputError(
+            f"{request.name}: {error.strerror or error}. Check the path and the free disk space."
+        ) from None
+    except _UNREADABLE as error:
+        reason = str(error).splitlines()[0][:200]
+        raise InputError(
+            f"{request.name} cannot be read ({reason}). If it is damaged or cut off, "
+            "export it again."
+        ) from None
+
+
+def _read(con: Connection, request: Request, scratch: Path) -> Reading:
+    path, is_workbook = unpack(request, scratch)
+    with path.open("rb") as file:
+        head = file.read(_HEAD_BYTES)
+    unpacked = replace(request, path=path)
+    if head.startswith(b"PAR1"):
+        if path == request.path and parquet.is_canonical(con, request):
+            return Reading(path, "parquet")
+        table, plan = parquet.open_table(con, unpacked)
+    elif is_workbook or head.startswith(_OLD_WORKBOOK):
+        from recon.sources import workbook
+
+        table, plan = workbook.open_table(con, unpacked, scratch)
+    elif request.schema.name == "bank" and (reading := _statement(con, unpacked, head)):
+        return reading
+    elif head.lstrip(b"\xef\xbb\xbf \t\r\n[")[:1] == b"{" or head.strip() == b"[]":
+        from recon.sources import documents
+
+        table, plan = documents.open_table(con, unpacked, scratch)
+    else:
+        table, plan = delimited.open_table(con, unpacked, scratch)
+    try:
+        return convert(con, request, table, plan)
+    except BaseException:
+        request.out.unlink(missing_ok=True)
+        raise
+    finally:
+        STEPS.run(con, "forget")
+
+
+def _statement(con: Connection, request: Request, head: bytes) -> Reading | None:
+    from recon.sources import bank
+
+    return bank.read(con, request) if bank.recognises(head) else None

@@ -1,0 +1,301 @@
+"""Tables read by a mapping: the canonical ones, the shipped ones and the user's own."""
+
+import tomllib
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from zoneinfo import ZoneInfo
+
+import msgspec
+
+from recon.model.errors import InputError
+from recon.model.read_options import Mapping
+from recon.model.schemas import KINDS, SCHEMAS, Schema
+from recon.sources import balances
+from recon.sources.cells import MAY_BE_BLANK
+from recon.sources.plan import Cell, CellType, Header, Plan, literal
+from recon.sources.reading import Request
+
+STARTER_ROLES = {
+    "ledger": ("transaction_id", "occurred_at", "account", "amount", "currency", "external_ref"),
+    "settlements": ("reported_at", "external_ref", "kind", "amount", "fee", "currency"),
+    "bank": ("booked_on", "amount", "currency", "description"),
+}
+_ANY_TABLE = {"debit": "BIGINT", "credit": "BIGINT", "direction": "VARCHAR"}
+_CLOCK = {"clock": "VARCHAR", "zone": "VARCHAR"}
+_EXTRA_ROLES = {
+    "ledger": _ANY_TABLE | _CLOCK | {"balance": "BIGINT", "journal": "VARCHAR"},
+    "settlements": _ANY_TABLE | _CLOCK | {"balance": "BIGINT", "net": "BIGINT"},
+    "bank": _ANY_TABLE | {"balance": "BIGINT", "fee": "BIGINT", "kind": "VARCHAR"},
+}
+_JOINED = ("description", "memo", "reference")
+_FILLED_DOWN = ("occurred_at", "transaction_id", "journal", "external_ref")
+_IDENTITY = ("account", "kind", "amount", "currency", "external_ref")
+_SETTINGS = ("source_timezone", "date_format", "decimal_mark", "currency", "account")
+_DEBIT_WORDS = ("debit", "dr", "d", "dbit", "soll", "s", "af", "withdrawal")
+_CREDIT_WORDS = ("credit", "cr", "c", "crdt", "haben", "h", "bij", "deposit")
+
+
+@cache
+def shipped() -> dict[str, Mapping]:
+    tables = tomllib.loads(Path(__file__).with_name("mappings.toml").read_text(encoding="utf-8"))
+    return msgspec.convert(tables, dict[str, Mapping])
+
+
+@cache
+def _canonical(table: str) -> Mapping:
+    schema = next(schema for schema in SCHEMAS.values() if schema.name == table)
+    optional = (*schema.optional, *(["net"] if table == "settlements" else []))
+    return Mapping(
+        table=schema.name,
+        columns={name: name for name in (*schema.required, *optional)},
+        optional=optional,
+        units="minor",
+    )
+
+
+def own_plans(request: Request, header: Header) -> Iterator[Plan]:
+    """By the chosen mapping or else each of the user's, then as a canonical table."""
+    schema, chosen = request.schema, request.options.mapping
+    mappings = request.mappings
+    if chosen:
+        known = {n: m for n, m in (shipped() | mappings).items() if m.table == schema.name}
+        if chosen not in known:
+            raise InputError(
+                f"{request.name}: there is no {schema.name} mapping {chosen!r}. "
+                f"Add [mappings.{chosen}] to recon.toml, or choose one of {', '.join(known)}."
+            )
+        mappings = {chosen: known[chosen]}
+    canonical = _plan(request, header, "canonical", _canonical(schema.name))
+    if not chosen and not canonical.missing:
+        yield canonical
+    for name, mapping in sorted(mappings.items()):
+        if mapping.table == schema.name:
+            _check(schema, name, mapping)
+            yield _plan(request, header, name, mapping)
+    yield canonical
+
+
+def shipped_plans(request: Request, header: Header) -> Iterator[Plan]:
+    for name, mapping in shipped().items():
+        if mapping.table == request.schema.name and name not in request.mappings:
+            yield _plan(request, header, name, mapping)
+
+
+def names_of(mapping: Mapping, role: str) -> tuple[str, ...]:
+    names = mapping.columns.get(role, ())
+    return (names,) if isinstance(names, str) else names
+
+
+def _check(schema: Schema, name: str, mapping: Mapping) -> None:
+    roles = schema.columns | _EXTRA_ROLES[schema.name]
+    money = [role for role, kind in roles.items() if kind == "BIGINT"]
+    problems = [
+        f"{setting} has {word!r}, which is not one of {', '.join(allowed)}"
+        for setting, words, allowed in (
+            ("columns", mapping.columns, roles),
+            ("optional", mapping.optional, mapping.columns),
+            ("negate", mapping.negate, money),
+            ("kinds", mapping.kinds.values(), KINDS),
+        )
+        for word in words
+        if word not in allowed
+    ]
+    needed = [schema.time, *(["account"] if schema.name == "ledger" and mapping.fill_down else [])]
+    needed += ["kind"] if schema.name == "settlements" and "*" not in mapping.kinds else []
+    problems += [f"columns.{role} is missing" for role in needed if not names_of(mapping, role)]
+    try:
+        ZoneInfo(mapping.source_timezone or "UTC")
+    except (KeyError, ValueError, OSError):
+        problems.append(f"{mapping.source_timezone!r} is no IANA zone, such as Europe/Berlin")
+    if problems:
+        raise InputError(f"[mappings.{name}]: {problems[0]}. Correct it; see docs/mappings.md.")
+
+
+def _plan(request: Request, header: Header, name: str, mapping: Mapping) -> Plan:
+    stated = {s: getattr(mapping, s) for s in _SETTINGS if getattr(mapping, s) is not None}
+    options = msgspec.structs.replace(request.options, **stated)
+    schema = request.schema
+    plan = Plan(name, header, options, sections=mapping.sections, ragged=mapping.sections)
+    plan.decimals = {code.upper(): decimals for code, decimals in mapping.decimals.items()}
+    for role, sql_type in (schema.columns | _EXTRA_ROLES[schema.name]).items():
+        _take(plan, schema, mapping, role, sql_type)
+    _take_time(plan, schema)
+    _take_amounts(plan, schema, mapping)
+    _take_identity(plan, schema, mapping)
+    if schema.name != "bank":
+        _take_reference(plan, mapping)
+    if schema.name == "settlements":
+        _take_kind(plan, mapping)
+    _choose_rows(plan, mapping)
+    if schema.name == "bank" or plan.cells["balance"].columns:
+        plan.controls = balances.running
+    return plan
+
+
+def _cell_type(role: str, sql_type: str, mapping: Mapping) -> CellType:
+    if role.endswith("currency"):
+        return "currency"
+    if role.endswith(("_id", "_ref")) or role in ("corrects", "reference"):
+        return "id"
+    types: dict[str, CellType] = {"BIGINT": mapping.units, "TIMESTAMPTZ": "time", "DATE": "day"}
+    return types.get(sql_type, "text")
+
+
+def _take(plan: Plan, schema: Schema, mapping: Mapping, role: str, sql_type: str) -> None:
+    names = names_of(mapping, role)
+    columns = plan.header.every(*names)
+    default = {"currency": plan.options.currency, "account": plan.options.account}.get(role)
+    if role == "account" and mapping.sections and not columns:
+        columns = ["section"]
+    is_required = role in schema.required and role not in (*MAY_BE_BLANK, "amount")
+    if not columns and not default:
+        if is_required and role in ("currency", "account"):
+            plan.missing.append(role if len(names) != 1 else names[0])
+        elif names and role not in mapping.optional:
+            plan.missing.append(names[0])
+    cell_type = _cell_type(role, sql_type, mapping)
+    if role == "fee":
+        for column in columns[1:]:
+            plan.cells[f"fee_{column}"] = Cell(cell_type, (column,))
+    plan.cells[role] = Cell(
+        cell_type,
+        tuple(columns if role in _JOINED else columns[:1]),
+        required=is_required,
+        currency="original_currency" if role == "original_amount" else "currency",
+        default=default,
+    )
+
+
+def _take_time(plan: Plan, schema: Schema) -> None:
+    parts = [plan.cells.pop(role) for role in _CLOCK if role in plan.cells]
+    time = plan.cells[schema.time]
+    if time.columns:
+        columns = time.columns + tuple(column for part in parts for column in part.columns)
+        plan.cells[schema.time] = replace(time, columns=columns)
+
+
+def _take_amounts(plan: Plan, schema: Schema, mapping: Mapping) -> None:
+    cells = plan.cells
+    has = {role for role, cell in cells.items() if cell.columns}
+    if "original_amount" in has and "original_currency" not in has:
+        plan.missing.append(next(iter(names_of(mapping, "original_currency")), "original_currency"))
+    signed = {r: f"-{r}::HUGEINT" if r in mapping.negate else r for r in (*cells, "fee")}
+    plan.derived |= {role: signed[role] for role in mapping.negate if role in cells}
+    if fees := [role for role in cells if role.startswith("fee_")]:
+        total = f"list_sum([fee, {', '.join(fees)}])"
+        signed["fee"] = plan.derived["fee"] = "-" * ("fee" in mapping.negate) + total
+    debit_sign = 1 if schema.name == "ledger" else -1
+    amount = signed["amount"]
+    if "amount" not in has:
+        if not {"debit", "credit"} <= has and not plan.missing:
+            plan.missing.append("amount, or debit and credit")
+        debit = signed["debit"]
+        if schema.name == "bank":  # some banks print the minus sign in the debit column too
+            debit = "CASE WHEN max(debit) OVER () <= 0 THEN -debit::HUGEINT ELSE debit END"
+        amount = f"{debit_sign} * list_sum([{debit}, -({signed['credit']})::HUGEINT])"
+    elif "direction" in has or (schema.name == "bank" and "kind" in has):
+        amount = _directed(plan, mapping, amount, debit_sign)
+    if schema.name == "bank" and "fee" in has:
+        amount = f"{amount} - coalesce({signed['fee']}, 0)::HUGEINT"
+    plan.derived["amount"] = amount
+
+
+def _directed(plan: Plan, mapping: Mapping, amount: str, debit_sign: int) -> str:
+    """An amount whose sign is a word in another column."""
+    signs = dict.fromkeys(_DEBIT_WORDS, debit_sign) | dict.fromkeys(_CREDIT_WORDS, -debit_sign)
+    signs |= {word.lower(): sign for word, sign in mapping.signs.items()}
+    cases = " ".join(f"WHEN {literal(word)} THEN {sign}" for word, sign in signs.items())
+    if not plan.cells["direction"].columns:
+        # A bank's type column gives the direction only where no amount carries a sign.
+        sign = f"CASE lower(kind) {cases} END"
+        unsigned = f"min({amount}) OVER () >= 0 AND min({sign}) OVER () < 0"
+        plan.derived["problem"] = f"""CASE WHEN {unsigned} AND {sign} IS NULL THEN concat(
+            'no amount has a sign, and the type ''', kind, ''' does not say whether money came ',
+            'or went. Write a mapping with columns.direction and signs.') END"""
+        return f"CASE WHEN {unsigned} THEN {sign} ELSE 1 END * {amount}::HUGEINT"
+    sign = f"CASE lower(direction) {cases} END"
+    plan.derived["problem"] = f"""CASE
+        WHEN {sign} IS NULL THEN concat('the direction ''', direction,
+            ''' is not known. Give it 1 or -1 under signs in a mapping.')
+        WHEN {sign} > 0 AND {amount} < 0 THEN concat('the amount is negative, against its ',
+            'direction ''', direction, '''. Correct one, or leave direction out of the mapping.')
+        END"""
+    return f"{sign} * abs({amount}::HUGEINT)"
+
+
+def _take_identity(plan: Plan, schema: Schema, mapping: Mapping) -> None:
+    """An id from the row's content, for a table that has none."""
+    cells = plan.cells
+    if schema.name == "bank":
+        return  # its rows are named as a statement's are
+    if schema.name == "ledger" and not cells["transaction_id"].columns:
+        plan.needs_order = True
+    for role in {schema.id, "transaction_id"} & cells.keys():
+        if not cells[role].columns:
+            cells[role] = replace(cells[role], required=False)
+    if cells[schema.id].columns and not plan.needs_order:
+        return
+    if mapping.identity:
+        columns = [plan.header.find(name) for name in mapping.identity]
+        plan.missing += [n for n, c in zip(mapping.identity, columns, strict=True) if not c]
+        cells |= {f"key_{column}": Cell("text", (column,)) for column in columns if column}
+        parts = [f"key_{column}" for column in columns]
+    else:
+        # The clock as written and the mapping's own reference, which no setting changes.
+        cells["written"] = replace(cells[schema.time], type="wall")
+        cells["own_ref"] = cells["external_ref"]
+        named = {"external_ref": "own_ref", "kind": "lower(kind)", "amount": plan.derived["amount"]}
+        parts = ["written", *(named.get(role, role) for role in _IDENTITY if role in cells)]
+    content = f"json_array({', '.join(f'({part})::VARCHAR' for part in parts)})"
+    plan.repeats = not cells[schema.id].columns
+    if schema.name == "settlements":
+        plan.derived[schema.id] = f"md5({content})"
+    else:
+        plan.derived["line_key"] = f"md5({content})"
+        plan.step = "journal_ids" if plan.needs_order else None
+        if not plan.needs_order:
+            plan.derived[schema.id] = f"transaction_id || '/' || md5({content})[:12]"
+
+
+def _take_reference(plan: Plan, mapping: Mapping) -> None:
+    chosen, own = plan.options.reference_column, plan.cells["external_ref"]
+    listed = plan.cells.get("other_refs")
+    if chosen and not plan.header.find(chosen) and listed and listed.columns:
+        pair = literal(f"; {chosen}=")
+        value = f"split_part(split_part('; ' || other_refs, {pair}, 2), '; ', 1)"
+        plan.derived["external_ref"] = f"nullif({value}, '')"
+    elif chosen:
+        plan.take_reference(names_of(mapping, "external_ref"))
+    if listed and not listed.columns and plan.format != "canonical":
+        plan.take_other_refs([*own.columns, *plan.header.every(*mapping.other_refs)])
+
+
+def _take_kind(plan: Plan, mapping: Mapping) -> None:
+    if not plan.cells["kind"].columns:
+        plan.cells["kind"] = Cell("text", (), default=mapping.kinds.get("*"))
+    plan.classify("kind", {kind: kind for kind in KINDS} | mapping.kinds)
+    is_own_word = f"lower(kind) NOT IN {KINDS}" if plan.format == "canonical" else "true"
+    plan.derived["source_kind"] = f"coalesce(source_kind, CASE WHEN {is_own_word} THEN kind END)"
+    if plan.format != "canonical":  # until a line has a payout, its date is only a forecast
+        plan.derived["arrives_on"] = "CASE WHEN payout_id IS NOT NULL THEN arrives_on END"
+
+
+def _choose_rows(plan: Plan, mapping: Mapping) -> None:
+    tests = [
+        f"coalesce(lower({column}) NOT IN ({', '.join(literal(w.lower()) for w in words)}), true)"
+        for name, words in mapping.skip.items()
+        if words and (column := plan.header.find(name))
+    ]
+    if mapping.fill_down and mapping.table == "ledger":
+        filled = (plan.cells[role].columns for role in _FILLED_DOWN)
+        plan.fill_down = tuple(dict.fromkeys(column for columns in filled for column in columns))
+        if not plan.cells["journal"].columns:
+            plan.cells["journal"] = Cell("text", ("journal",))
+        sides = [plan.cells[role].columns for role in ("account", "debit", "credit")]
+        if all(sides):  # a journal's own total
+            account, debit, credit = (columns[0] for columns in sides)
+            tests.append(f"NOT coalesce({account} IS NULL AND {debit} = {credit}, false)")
+    plan.keep = " AND ".join(tests) or "true"
+    plan.needs_order |= bool(tests or plan.fill_down or plan.sections)

@@ -1,0 +1,129 @@
+"""PayPal's settlement report, activity download and monthly statement."""
+
+from dataclasses import replace
+from datetime import datetime, time, timedelta
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from recon.model.errors import InputError
+from recon.model.sql import Connection
+from recon.sources import balances
+from recon.sources.plan import STEPS, Cell, Header, Plan, bad_row
+from recon.sources.reading import Request, Statement
+
+# In English, Spanish, German, French, Italian and Dutch.
+_NAMES = {
+    "date": ("Date", "Fecha", "Datum", "Data"),
+    "clock": ("Time", "Hora", "Uhrzeit", "Heure", "Ora", "Orario", "Tijd"),
+    "zone": ("TimeZone", "Zona horaria", "Zeitzone", "Fuseau horaire", "Fuso orario", "Tijdzone"),
+    "type": ("Type", "Tipo", "Typ", "Description", "Descripción", "Beschreibung", "Descrizione",
+             "Omschrijving"),
+    "currency": ("Currency", "Divisa", "Währung", "Devise", "Valuta"),
+    "gross": ("Gross", "Bruto", "Brutto", "Avant commission", "Brut", "Lordo"),
+    "fee": ("Fee", "Comisión", "Tarifa", "Entgelt", "Gebühr", "Commission", "Frais", "Tariffa",
+            "Kosten"),
+    "net": ("Net", "Neto", "Netto"),
+    "balance": ("Balance", "Saldo", "Guthaben", "Solde"),
+    "id": ("Transaction ID", "Id. de transacción", "Transaktionscode", "Numéro de transaction",
+           "Codice transazione", "Transactiereferentie"),
+    "parent": ("Reference Txn ID", "PayPal Reference ID", "Id. de referencia de trans.",
+               "Zugehöriger Transaktionscode", "Numéro de la transaction de référence",
+               "Codice transazione di riferimento"),
+    "invoice": ("Invoice ID", "Invoice Number", "Id. de factura", "Número de factura",
+                "Rechnungsnummer", "Numéro de facture", "Numero fattura", "Factuurnummer"),
+    "custom": ("Custom Field", "Custom Number"),
+    "receipt": ("Receipt ID",),
+    "impact": ("Balance Impact", "Auswirkung auf Guthaben", "Impact sur le solde",
+               "Repercusiones en el saldo", "Impatto sul saldo", "Effect op saldo"),
+}  # fmt: skip
+_REFERENCES = [_NAMES[name] for name in ("id", "parent", "invoice", "custom", "receipt")]
+
+
+def plan(request: Request, header: Header) -> Plan | None:
+    if header.find("Transaction Event Code") and header.find("CH"):
+        found = _settlement_report(request, header)
+    elif all(header.find(*_NAMES[name]) for name in ("id", "gross", "clock")):
+        found = _activity(request, header)
+    else:
+        return None
+    found.take("paypal_id", "id", *_NAMES["id"], need="value")
+    found.take("parent_id", "id", *_NAMES["parent"])
+    found.take("bank_ref", "text", "Bank Reference ID")
+    found.take_reference(*_REFERENCES)
+    found.take_other_refs(c for names in _REFERENCES for c in header.every(*names)[:1])
+    return found
+
+
+def _activity(request: Request, header: Header) -> Plan:
+    found = Plan("paypal-activity", header, request.options, step="paypal_activity", repeats=True)
+    found.take("reported_at", "time", *_NAMES["date"], need="value")
+    clock = [c for name in ("clock", "zone") for c in header.every(*_NAMES[name])[:1]]
+    day = found.cells["reported_at"]
+    found.cells["reported_at"] = replace(day, columns=(*day.columns, *clock))
+    found.cells["written"] = Cell("wall", (*day.columns, *clock))
+    found.take("source_kind", "text", *_NAMES["type"], need="value")
+    found.take("currency", "currency", *_NAMES["currency"], need="value")
+    found.take("amount", "major", *_NAMES["gross"], need="value")
+    found.take("fee", "major", *_NAMES["fee"], need="column")
+    found.take("net", "major", *_NAMES["net"])
+    found.take("balance", "major", *_NAMES["balance"])
+    found.take("description", "text", "Subject", "Item Title")
+    if impact := header.find(*_NAMES["impact"]):  # a memo, such as an authorisation, moves nothing
+        found.keep = f"coalesce(strip_accents(lower({impact})) NOT LIKE '%memo%', true)"
+    found.controls = balances.running
+    return found
+
+
+def _settlement_report(request: Request, header: Header) -> Plan:
+    found = Plan("paypal-stl", header, request.options, step="paypal_report", repeats=True)
+    found.keep, found.ragged, found.decimals = "upper(c0) = 'SB'", True, {"*": 2}
+    completed = ("Transaction Completion Date", "Transaction Initiation Date")
+    found.take("reported_at", "time", *completed, need="value")
+    found.take("source_kind", "text", "Transaction Event Code", need="value")
+    found.take("currency", "currency", "Gross Transaction Currency", need="value")
+    found.take("amount", "minor", "Gross Transaction Amount", need="value")
+    found.take("amount_side", "text", "Transaction Debit or Credit", need="value")
+    found.take("fee", "minor", "Fee Amount", need="column")
+    found.take("fee_side", "text", "Fee Debit or Credit", need="column")
+    found.take("fee_currency", "text", "Fee Currency")
+    found.controls = _footers
+    return found
+
+
+def _footers(con: Connection, request: Request) -> tuple[Statement, ...]:
+    """Hold the rows against the report's own totals, and pass on the balances that it states."""
+    totals = STEPS.rows(con, "paypal_footers")
+    for total in totals:
+        if total["stated"] is None:
+            raise InputError(
+                f"{request.name} has no SF footer for its {total['currency']} rows, so it is cut "
+                "off or an excerpt. Download the whole report again."
+            )
+        if total["stated"] != total["summed"] or (total["stated_rows"] or 0) > total["rows"]:
+            raise bad_row(
+                request,
+                total["source_row"],
+                f"the SF footer's {total['currency']} totals (gross credits, gross debits, fee "
+                f"credits, fee debits, in hundredths) are {total['stated']} over "
+                f"{total['stated_rows']} rows, but its {total['rows']} rows add up to "
+                f"{total['summed']}. Download the report again.",
+            )
+    statements = (_statement(total, ZoneInfo(request.timezone)) for total in totals)
+    return tuple(statement for statement in statements if statement)
+
+
+def _statement(total: dict[str, Any], zone: ZoneInfo) -> Statement | None:
+    """A balance can be checked only where the report's day is the book's day."""
+    try:
+        start, end = (
+            datetime.strptime(total[bound] or "", "%Y/%m/%d %H:%M:%S %z").astimezone(zone)
+            for bound in ("period_start", "period_end")
+        )
+        after = end + timedelta(seconds=1)
+    except (ValueError, OverflowError):
+        return None
+    if total["opening"] is None or {start.time(), after.time()} != {time()}:
+        return None
+    return Statement(
+        None, total["currency"], start.date(), end.date(), total["opening"], total["closing"]
+    )

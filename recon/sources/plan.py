@@ -1,0 +1,166 @@
+"""What a format says about a table: which column is what, and which step relates them."""
+
+import glob
+import re
+import unicodedata
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from typing import Literal
+
+from recon.model.errors import InputError
+from recon.model.read_options import ReadOptions
+from recon.model.sql import Connection, Steps
+from recon.sources.reading import Request, Statement
+
+STEPS = Steps(__file__)
+
+CellType = Literal["text", "id", "currency", "major", "minor", "time", "wall", "day", "utc_day"]
+MONEY = ("major", "minor")
+TIMES = ("time", "wall", "day", "utc_day")
+
+
+@lru_cache(maxsize=4096)
+def key(name: str) -> str:
+    """A header or a word, without its case, accents, spaces and punctuation."""
+    return re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", name).casefold())
+
+
+def literal(text: str) -> str:
+    """Text as an SQL constant, for the places that are built from a file's header."""
+    return "'" + text.replace("\0", "").replace("'", "''") + "'"
+
+
+def exact_path(path: Path) -> str:
+    """A path as an SQL constant that DuckDB will not take for a pattern."""
+    return literal(glob.escape(str(path.absolute())))
+
+
+def bad_row(request: Request, row: int, problem: str) -> InputError:
+    return InputError(f"{request.name}, row {row}: {problem}")
+
+
+def shown(value: str) -> str:
+    return repr(value if len(value) <= 60 else value[:60] + "...")
+
+
+def feed_table(request: Request) -> str:
+    """Where in recon.toml this file's settings go."""
+    name = request.schema.name
+    return "the gateway's table" if name == "settlements" else f"[{name}]"
+
+
+class Header:
+    """A table's column names. In SQL the columns are ``c0``, ``c1``, ..."""
+
+    def __init__(self, names: Sequence[str], *, is_json: bool = False) -> None:
+        self.is_json = is_json
+        self.names = {f"c{i}": name.strip(" \t\r\n\xa0\ufeff") for i, name in enumerate(names)}
+        self.by_key: dict[str, list[str]] = {}
+        for column, name in self.names.items():
+            if name:
+                self.by_key.setdefault(key(name) or name, []).append(column)
+
+    def find(self, *names: str) -> str | None:
+        """The column under the first of these names that the table has."""
+        return next(iter(self.every(*names)), None)
+
+    def every(self, *names: str) -> list[str]:
+        found = (self.by_key.get(key(name) or name) for name in names)
+        return list(dict.fromkeys(columns[0] for columns in found if columns))
+
+    def label(self, column: str) -> str:
+        return self.names.get(column, column)
+
+
+@dataclass(frozen=True)
+class Table:
+    """Rows of cells, as two queries over the columns ``c0``, ``c1``, ...
+
+    ``stream`` reads a tidy file in one pass and fails on any other. ``numbered`` takes any file,
+    and adds each row's ``source_row`` and its ``width`` in cells.
+    """
+
+    header: Header
+    numbered: Callable[[], str]
+    stream: str | None = None
+    first_row: int = 1
+    types: dict[str, str] = field(default_factory=dict)  # of the columns that are not text
+    is_text: bool = True  # false where numbers were stored as numbers, so no locale spelled them
+    ends_in_mid_line: bool = False
+
+
+@dataclass(frozen=True)
+class Cell:
+    type: CellType
+    columns: tuple[str, ...]  # several are joined by spaces: a date, its clock and its zone
+    required: bool = False
+    currency: str = "currency"  # the cell that names an amount's currency
+    default: str | None = None
+    is_utc: bool = False  # the column's name says so, whatever source_timezone says
+
+
+@dataclass
+class Plan:
+    """Cells are typed, then ``derived`` is worked out, then ``step`` and the table's checks run."""
+
+    format: str
+    header: Header
+    options: ReadOptions
+    cells: dict[str, Cell] = field(default_factory=dict)
+    derived: dict[str, str] = field(default_factory=dict)
+    step: str | None = None
+    missing: list[str] = field(default_factory=list)
+    decimals: dict[str, int] = field(default_factory=dict)  # of minor units that are not ISO's
+    repeats: bool = False  # ids come from content, so equal ones are to be numbered
+    needs_order: bool = False  # a row depends on its neighbours, so the file cannot be streamed
+    keep: str = "true"  # which rows are transactions
+    ragged: bool = False
+    sections: bool = False
+    fill_down: tuple[str, ...] = ()  # the first of these columns opens each journal
+    controls: Callable[[Connection, Request], tuple[Statement, ...]] | None = None
+
+    def take(
+        self,
+        name: str,
+        cell_type: CellType,
+        *names: str,
+        need: Literal["", "column", "value"] = "",
+        currency: str = "currency",
+    ) -> None:
+        """Bind a cell to the first of these columns. Without one, the cell is null."""
+        columns = tuple(self.header.every(*names)[:1])
+        self.cells[name] = Cell(cell_type, columns, need == "value", currency)
+        if need and not columns:
+            self.missing.append(names[0])
+
+    def take_reference(self, *groups: Sequence[str]) -> None:
+        """``external_ref`` is the first group's column, unless ``reference_column`` names another.
+
+        A group holds the names that one column has in a gateway's different exports.
+        """
+        chosen = self.options.reference_column
+        names = groups[0]
+        if chosen is not None:
+            same = (group for group in groups if key(chosen) in map(key, group))
+            names = [chosen, *next(same, ())]
+        self.take("external_ref", "id", *names, need="column")
+
+    def take_other_refs(self, columns: Iterable[str]) -> None:
+        parts = []
+        for column in dict.fromkeys(columns):
+            if column not in self.cells["external_ref"].columns:
+                self.cells[f"ref_{column}"] = Cell("text", (column,))
+                parts.append(f"{literal(self.header.label(column) + '=')} || ref_{column}")
+        if parts:
+            self.derived["other_refs"] = f"nullif(concat_ws('; ', {', '.join(parts)}), '')"
+
+    def classify(self, word: str, kinds: dict[str, str]) -> None:
+        """``kind`` from the cell that holds the source's word."""
+        cases = " ".join(f"WHEN {literal(w.lower())} THEN {literal(k)}" for w, k in kinds.items())
+        self.derived["kind"] = f"CASE lower({word}) {cases} ELSE 'adjustment' END"
+
+    @property
+    def columns_used(self) -> list[str]:
+        return list(dict.fromkeys(c for cell in self.cells.values() for c in cell.columns))

@@ -1,0 +1,48 @@
+-- How is a cell that a person or a spreadsheet wrote respelled plainly? '?' where it cannot be.
+
+CREATE OR REPLACE TEMP MACRO read_code(x) AS
+    CASE
+        WHEN x = '€' THEN 'EUR'
+        WHEN x = '£' THEN 'GBP'
+        WHEN x IN ('$', '¥', 'kr') AND getvariable('read_currency') <> '' THEN getvariable('read_currency')
+        ELSE upper(x)
+    END;
+
+-- What surrounds the digits, which stand as 0, once the row's own currency is gone. Another
+-- currency's code or symbol stays, and so spoils the cell.
+CREATE OR REPLACE TEMP MACRO read_sign(x, code) AS
+    translate(
+        replace(regexp_replace(upper(x), '[.,]?\d(.*\d)?', '0'), coalesce(code, '?'), ''),
+        '−– ''' || chr(160) || chr(8239) || CASE code
+            WHEN 'EUR' THEN '€' WHEN 'GBP' THEN '£' WHEN 'JPY' THEN '¥￥' WHEN 'CNY' THEN '¥￥'
+            WHEN 'INR' THEN '₹' WHEN 'CHF' THEN '' ELSE '$'
+        END,
+        '--'
+    );
+
+CREATE OR REPLACE TEMP MACRO read_digits(x) AS
+    translate(regexp_extract(x, '[.,]?\d(.*\d)?'), '''’' || chr(160) || chr(8239), '    ');
+
+CREATE OR REPLACE TEMP MACRO read_ungrouped(digits) AS
+    CASE WHEN regexp_full_match(digits, '(\d*|[1-9]\d{0,2}((,\d{3})+|( \d{3})+|(,\d\d)+,\d{3}))(\.\d+)?')
+        THEN '0' || translate(digits, ', ', '')
+    END;
+
+CREATE OR REPLACE TEMP MACRO read_plain_minor(x, code) AS
+    CASE
+        WHEN x IS NULL OR regexp_full_match(x, '-?\d+') THEN x
+        ELSE coalesce(
+            CASE read_sign(x, code)
+                WHEN '0' THEN '' WHEN '+0' THEN ''
+                WHEN '-0' THEN '-' WHEN '0-' THEN '-' WHEN '(0)' THEN '-'
+            END
+            || read_ungrouped(translate(
+                read_digits(x), CASE getvariable('read_mark') WHEN ',' THEN ',.' ELSE '.,' END, '.,'
+            )),
+            '?'
+        )
+    END;
+
+-- The decimal mark is settled by now, so a fourth decimal keeps three from being doubted again.
+CREATE OR REPLACE TEMP MACRO read_plain_major(x, code) AS
+    regexp_replace(read_plain_minor(x, code), '(\.\d{3})$', '\10');

@@ -1,0 +1,24 @@
+-- What does each Stripe balance transaction mean? One row a transaction.
+SELECT * EXCLUDE (meaning) REPLACE (
+    meaning AS kind,
+    CASE WHEN meaning = 'payout' THEN coalesce(source_id, payout_id) ELSE payout_id END AS payout_id,
+    CASE
+        WHEN charge_id IS NOT NULL THEN charge_id
+        WHEN meaning = 'charge' OR prefix(source_id, 'ch_') OR prefix(source_id, 'py_') THEN source_id
+        -- A payout that came back.
+        WHEN meaning = 'adjustment' AND prefix(source_id, 'po_') THEN source_id
+    END AS original_ref
+)
+FROM (
+    SELECT
+        *,
+        CASE
+            WHEN kind = 'payout' AND amount > 0 THEN 'adjustment'
+            WHEN kind <> 'adjustment' THEN kind
+            -- The history has types only: there a dispute is an adjustment, and an old payout a transfer.
+            WHEN prefix(source_id, 'dp_') OR prefix(source_id, 'du_') THEN 'dispute'
+            WHEN source_kind = 'transfer' AND source_id = payout_id AND amount < 0 THEN 'payout'
+            ELSE kind
+        END AS meaning
+    FROM cells
+)

@@ -1,0 +1,115 @@
+"""Stripe's balance transactions: itemized reports, the Dashboard's history and API JSON."""
+
+import re
+from dataclasses import replace
+
+from recon.model.errors import InputError
+from recon.sources.plan import CellType, Header, Plan
+from recon.sources.reading import Request
+
+# Reporting categories and, for the exports without them, types. Commonest first.
+_KINDS = {
+    "charge": "charge", "payment": "charge", "refund": "refund", "payment_refund": "refund",
+    "payout": "payout", "dispute": "dispute", "dispute_reversal": "dispute", "fee": "fee",
+    "stripe_fee": "fee", "stripe_fx_fee": "fee", "tax_fee": "fee", "network_cost": "fee",
+    "risk_reserved_funds": "hold", "reserved_funds": "hold", "connect_reserved_funds": "hold",
+    "reserve_transaction": "hold", "reserve_hold": "hold", "reserve_release": "hold",
+    "payout_minimum_balance_hold": "hold", "payout_minimum_balance_release": "hold",
+    "currency_conversion": "conversion",
+}  # fmt: skip
+# Where the API's minor units are not those of ISO 4217.
+_API_DECIMALS = {"ISK": 2, "UGX": 2, "MGA": 0}
+
+_REPORT = ("reporting_category", "gross")
+_ID = ("balance_transaction_id", "id")
+_SOURCE = ("source_id", "source.id", "source")
+_CHARGE = ("charge_id", "source.charge")
+_REFERENCES = (
+    _ID,
+    _SOURCE,
+    _CHARGE,
+    ("payment_intent_id", "source.payment_intent"),
+    ("invoice_id", "source.invoice"),
+    ("refund_id",),
+    ("invoice_number",),
+    ("order_id",),
+    ("subscription_id",),
+    ("transfer_group",),
+)
+_METADATA = re.compile(r"\w*metadata\[(.+)\]|(.+) \(metadata\)|source\.metadata\.(.+)", re.I)
+_PERSONAL = re.compile(r"name|mail|address|street|phone|city|postal|zip|state|birth", re.I)
+
+
+def plan(request: Request, header: Header) -> Plan | None:
+    if all(map(header.find, ("id", "amount_refunded", "converted_amount"))):
+        raise InputError(
+            f"{request.name} is Stripe's Payments export, which is not a supported export: it "
+            "folds refunds into their charges and has no payouts. In Stripe, export Balances > "
+            "All activity, or an itemized balance or payout reconciliation report."
+        )
+    # Only JSON is known to be in minor units: a CSV of API fields is someone's own making.
+    is_api = header.is_json
+    if is_api and header.find("available_on", "reporting_category") and header.find("id"):
+        name = "stripe-api"
+    elif is_api:
+        return None
+    elif header.find("balance_transaction_id") or all(map(header.find, _REPORT)):
+        name = "stripe-report"
+    elif header.find("id") and header.find("created_utc", "available_on_utc", "transfer_date"):
+        name = "stripe-history"
+    else:
+        return None
+    found = Plan(name, header, request.options, step="stripe")
+    _take_money(found, "minor" if is_api else "major")
+    found.decimals = _API_DECIMALS if is_api else {}
+    _take_times(found)
+    found.take("settlement_line_id", "id", *_ID, need="value")
+    found.take("source_kind", "text", "reporting_category", "type", need="value")
+    found.classify("source_kind", _KINDS)
+    found.take("description", "text", "description")
+    found.take("payout_id", "id", "automatic_payout_id", "transfer", "payout_id", "payout")
+    found.take("source_id", "text", *_SOURCE)
+    found.take("charge_id", "text", *_CHARGE)
+    metadata = _metadata(header)
+    found.take_reference(*_REFERENCES, *metadata.values())
+    others = [c for names in _REFERENCES for c in header.every(*names)[:1]]
+    found.take_other_refs(others + [c for c, names in metadata.items() if _is_impersonal(names)])
+    return found
+
+
+def _take_money(found: Plan, units: CellType) -> None:
+    found.take("currency", "currency", "currency", need="value")
+    found.take("amount", units, "gross", "amount", need="value")
+    found.take("fee", units, "fee", need="column")
+    found.take("net", units, "net")
+    amount = ("customer_facing_amount", "source.amount")
+    currency = ("customer_facing_currency", "source.currency")
+    if found.header.find(*currency):
+        found.take("original_currency", "currency", *currency)
+        found.take("original_amount", units, *amount, currency="original_currency")
+
+
+def _take_times(found: Plan) -> None:
+    found.take("reported_at", "time", "created_utc", "created", need="value")
+    found.missing = ["created" if name == "created_utc" else name for name in found.missing]
+    arrival = ("automatic_payout_effective_at", "transfer_date")
+    found.take("arrives_on", "utc_day", *(f"{name}_utc" for name in arrival), *arrival)
+    for name in ("reported_at", "arrives_on"):
+        cell = found.cells[name]
+        if cell.columns and "utc" in found.header.label(cell.columns[0]).lower():
+            found.cells[name] = replace(cell, is_utc=True)
+
+
+def _metadata(header: Header) -> dict[str, tuple[str, ...]]:
+    """Each metadata column, with the names that its key has in the three exports."""
+    found = {}
+    for column, name in header.names.items():
+        if match := _METADATA.fullmatch(name):
+            word = match[1] or match[2] or match[3]
+            spellings = ("payment_metadata[{}]", "{} (metadata)", "source.metadata.{}")
+            found[column] = (name, *(spelling.format(word) for spelling in spellings))
+    return found
+
+
+def _is_impersonal(names: tuple[str, ...]) -> bool:
+    return not _PERSONAL.search(names[0])

@@ -1,0 +1,67 @@
+"""Which rows of an untidy table are transactions, and whether each is whole."""
+
+from recon.model.sql import Connection
+from recon.sources import cells
+from recon.sources.plan import STEPS, TIMES, Plan, Table, bad_row, literal, shown
+from recon.sources.reading import Request
+
+
+def load(con: Connection, request: Request, table: Table, plan: Plan) -> None:
+    """Make ``read_raw``, of every row, and ``read_text``, of each transaction's trimmed cells."""
+    header = table.header
+    time = plan.cells[request.schema.time].columns[0]
+    trimmed = ", ".join(f"read_trimmed({column}) AS {column}" for column in header.names)
+    con.execute(
+        f"""CREATE OR REPLACE TEMP TABLE read_raw AS
+        WITH numbered AS (
+            SELECT source_row, width, cells, is_title, {trimmed},
+                read_trimmed({time}) AS time_text, {literal(header.label(time))} AS time_name,
+                {len(header.names)} AS header_width, {plan.sections} AS has_sections,
+                {table.ends_in_mid_line} AS ends_in_mid_line
+            FROM {table.numbered()})
+        FROM ({STEPS.text("row_roles")}\n)"""
+    )
+    _check_widths(con, request, table, plan)
+    rows = "(FROM read_raw WHERE role = 'data')"
+    if plan.sections:
+        heading = "CASE WHEN role = 'heading' THEN label END"
+        rows = f"""(SELECT *, last_value({heading} IGNORE NULLS) OVER (ORDER BY source_row)
+            AS section FROM read_raw QUALIFY role = 'data')"""
+    rows = f"(FROM {rows} WHERE {plan.keep})"
+    if plan.fill_down:
+        filled = ", ".join(
+            f"coalesce({c}, first_value({c}) OVER (PARTITION BY journal ORDER BY source_row)) AS {c}"
+            for c in plan.fill_down
+        )
+        rows = f"""(SELECT * REPLACE ({filled}) FROM (SELECT *,
+            count({plan.fill_down[0]}) OVER (ORDER BY source_row)::VARCHAR AS journal FROM {rows}))"""
+    picks = []
+    for name, cell in cells.bound(plan).items():
+        parts = list(cell.columns)
+        if cell.type in TIMES and len(parts) > 1:  # a zone says nothing about a bare date
+            has_clock = f"contains(concat({parts[0]}, {parts[1]}), ':')"
+            parts[1:] = [f"CASE WHEN {has_clock} THEN {part} END" for part in parts[1:]]
+        picks.append(f"{cells.joined(cell, parts)} AS {name}")
+    con.execute(
+        f"CREATE OR REPLACE TEMP TABLE read_text AS SELECT source_row, {', '.join(picks)} FROM {rows}"
+    )
+
+
+def _check_widths(con: Connection, request: Request, table: Table, plan: Plan) -> None:
+    names = list(table.header.names.values())
+    named = max(i for i, name in enumerate(names, 1) if name)
+    found = STEPS.rows(
+        con, "misshapen_row", read_named=named, read_width=len(names), read_ragged=plan.ragged
+    )
+    for row in found:
+        counts = f"it has {row['width']} cells where the header has {named}"
+        if row["width"] > named:
+            problem = f"{counts}. Put quotation marks round any cell that holds the separator."
+        elif row["is_last"]:
+            problem = (
+                f"{counts}, ending at {shown(row['last_cell'])}, so the file is cut off. "
+                "Download it again."
+            )
+        else:
+            problem = f"{counts}, ending at {shown(row['last_cell'])}. Complete or remove the row."
+        raise bad_row(request, row["source_row"], problem)
