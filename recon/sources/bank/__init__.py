@@ -1,0 +1,98 @@
+"""Bank statements in the banks' own formats: camt.053, MT940, BAI2 and OFX."""
+
+import re
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from recon.model.errors import InputError
+from recon.model.read_options import ReadOptions
+from recon.model.sql import Connection, Steps, quoted
+from recon.sources.bank import bai2, camt053, mt940, ofx
+from recon.sources.bank.continuity import line_up
+from recon.sources.bank.statement import ENTRIES_MAX, BankStatement, Defect, Entry
+from recon.sources.bank.text import FILE_BYTES_MAX
+from recon.sources.reading import Reading, Request
+
+__all__ = ["identified", "read", "recognises"]
+
+Parser = Callable[[Path, ReadOptions], Iterator[BankStatement]]
+
+_STEPS = Steps(__file__)
+_HEAD_BYTES = 65_536
+_FORMATS: dict[str, tuple[re.Pattern[bytes], Parser]] = {
+    "camt.053": (camt053.SIGNATURE, camt053.parse),
+    "ofx": (ofx.SIGNATURE, ofx.parse),
+    "bai2": (bai2.SIGNATURE, bai2.parse),
+    "mt940": (mt940.SIGNATURE, mt940.parse),
+}
+
+
+def recognises(head: bytes) -> bool:
+    """Whether a file that begins with these bytes is one for ``read``."""
+    return _format(head) is not None
+
+
+def read(con: Connection, request: Request) -> Reading:
+    """Check a statement file against its own totals, and write its rows to ``request.out``."""
+    try:
+        name, statements = _parse(request)
+        entries, covered = line_up(statements)
+    except Defect as defect:
+        where = f", line {defect.line}" if defect.line else ""
+        raise InputError(f"{request.name}{where}: {defect}") from None
+    except OSError as error:
+        raise InputError(f"{request.name}: {error.strerror}. Check the path.") from None
+    _write(con, entries, request.out)
+    return Reading(request.out, name, covered)
+
+
+def identified(relation: str) -> str:
+    """A query that adds ``bank_line_id`` to bank rows, whichever reader they came from."""
+    return f"WITH bank_rows AS (FROM {quoted(relation)})\n{_STEPS.text('identified')}"
+
+
+def _format(head: bytes) -> str | None:
+    # Signatures are ASCII, so without its zero bytes and its mark a UTF-16 file shows them too.
+    plain = head[:_HEAD_BYTES].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xfe\xff").lstrip()
+    return next((name for name, (mark, _) in _FORMATS.items() if mark.search(plain)), None)
+
+
+def _parse(request: Request) -> tuple[str, list[BankStatement]]:
+    if request.path.stat().st_size > FILE_BYTES_MAX:
+        raise Defect(None, f"it is over {FILE_BYTES_MAX:,} bytes. Download a shorter period.")
+    with request.path.open("rb") as file:
+        name = _format(file.read(_HEAD_BYTES))
+    if name is None:
+        raise Defect(None, "it is not camt.053, MT940, BAI2 or OFX. Download one of those.")
+    statements, size = [], 0
+    for statement in _FORMATS[name][1](request.path, request.options):
+        statements.append(statement)
+        size += max(len(statement.entries), 1)
+        if size > ENTRIES_MAX:
+            raise Defect.too_many(statement.line)
+    if not statements:
+        raise Defect(None, "it holds no bank statement. Download the account's statement again.")
+    return name, statements
+
+
+def _write(con: Connection, entries: dict[str | None, list[Entry]], out: Path) -> None:
+    import pyarrow as pa
+
+    rows = [entry for group in entries.values() for entry in group]
+    accounts = [account for account, group in entries.items() for _ in group]
+    table = {
+        "amount": pa.array([row.amount for row in rows], pa.int64()),
+        "currency": pa.array([row.currency for row in rows], pa.string()),
+        "booked_on": pa.array([row.booked_on for row in rows], pa.date32()),
+        "reference": pa.array([row.reference or None for row in rows], pa.large_string()),
+        "description": pa.array([row.description or None for row in rows], pa.large_string()),
+        "account": pa.array(accounts, pa.large_string()),
+        "source_row": pa.array([row.line for row in rows], pa.int64()),
+    }
+    con.register("statement_entries", pa.table(table))
+    try:
+        con.execute(
+            f"COPY ({identified('statement_entries')}) TO $out (FORMAT parquet)", {"out": str(out)}
+        )
+    finally:
+        con.unregister("statement_entries")

@@ -1,0 +1,84 @@
+"""Statement text: decoded, held within limits, and made searchable by whole token."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import pairwise
+from pathlib import Path
+from typing import TextIO
+
+from recon.sources.bank.statement import AGAIN, Defect
+
+FILE_BYTES_MAX = 2**30
+FIELD_CHARS_MAX = 65_536
+RECORD_CHARS_MAX = 2**24  # a camt.053 batch with all its details, or a BAI2 file on one line
+NESTING_MAX = 64
+CHUNK_CHARS = 65_536
+
+_FILLERS = {"", "NONREF", "NOTPROVIDED"}
+_LABEL = re.compile(r"[A-Z]{2,4}[:+]")  # EREF+ or REMI: opens a new item, whatever came before
+_SET_ENCODING = 'Set encoding under [bank] in recon.toml, such as "cp1252" or "utf-16".'
+
+
+@contextmanager
+def decoded(path: Path, encoding: str) -> Iterator[TextIO]:
+    try:
+        file = path.open(encoding=encoding)
+    except LookupError:
+        raise Defect(None, f"there is no encoding {encoding!r}. {_SET_ENCODING}") from None
+    with file:
+        try:
+            yield file
+        except UnicodeError:
+            raise Defect(None, f"it is not {encoding} text. {_SET_ENCODING}") from None
+
+
+def numbered_lines(path: Path, encoding: str, chars_max: int) -> Iterator[tuple[int, str]]:
+    with decoded(path, encoding) as file:
+        for number, line in enumerate(iter(lambda: file.readline(chars_max + 2), ""), 1):
+            line = line.rstrip("\n")
+            if len(line) > chars_max:
+                raise too_long(number, "line", chars_max)
+            refuse_zero_bytes(number, line)
+            # Marks and transmission characters also turn up inside files joined end to end.
+            yield number, line.strip("\ufeff\x01\x03\x1a")
+
+
+def refuse_zero_bytes(line: int, text: str) -> None:
+    if "\0" in text:
+        raise Defect(line, f"it holds zero bytes: it is damaged, or UTF-16. {_SET_ENCODING}")
+
+
+def too_long(line: int, what: str, chars_max: int = FIELD_CHARS_MAX) -> Defect:
+    return Defect(line, f"the {what} is over the limit of {chars_max:,} characters. {AGAIN}")
+
+
+def joined(parts: Iterable[str]) -> str:
+    """The parts that say something, each once, with single spaces."""
+    distinct = dict.fromkeys(" ".join(part.split()) for part in parts)
+    return " ".join(part for part in distinct if part not in _FILLERS)
+
+
+def unwrapped(pieces: Sequence[str], width: int | None = None) -> str:
+    """Text that a bank cut into pieces, with every word whole again.
+
+    A piece that fills ``width`` was cut wherever it happened to end, and runs on. After any other,
+    nothing says whether the cut fell between words or inside one, so both readings are kept: the
+    words apart, and then in brackets the words that they would make together.
+    """
+    if len(pieces) < 2:
+        return "".join(pieces)
+    apart, together = [pieces[0]], [pieces[0]]
+    for before, piece in pairwise(pieces):
+        if _LABEL.match(piece):
+            piece = " " + piece
+        elif len(before.rstrip()) == width:
+            apart[-1], together[-1] = apart[-1].rstrip(), together[-1].rstrip()
+        else:
+            apart.append(" ")
+        apart.append(piece)
+        together.append(piece)
+    text = "".join(apart)
+    words = set(text.split())
+    others = [word for word in "".join(together).split() if word not in words]
+    return f"{text} [ {' '.join(others)} ]" if others else text
