@@ -6,7 +6,7 @@ from pathlib import Path
 
 from recon.model.errors import InputError
 from recon.model.read_options import ReadOptions
-from recon.model.sql import Connection, Steps, quoted
+from recon.model.sql import Connection, Steps
 from recon.sources.bank import bai2, camt053, mt940, ofx
 from recon.sources.bank.continuity import line_up
 from recon.sources.bank.statement import ENTRIES_MAX, BankStatement, Defect, Entry
@@ -47,8 +47,8 @@ def read(con: Connection, request: Request) -> Reading:
 
 
 def identified(relation: str) -> str:
-    """A query that adds ``bank_line_id`` to bank rows, whichever reader they came from."""
-    return f"WITH bank_rows AS (FROM {quoted(relation)})\n{_STEPS.text('identified')}"
+    """A query that adds ``bank_line_id`` to the bank rows of a table or a subquery."""
+    return f"WITH bank_rows AS (FROM {relation})\n{_STEPS.text('identified')}"
 
 
 def _format(head: bytes) -> str | None:
@@ -66,6 +66,8 @@ def _parse(request: Request) -> tuple[str, list[BankStatement]]:
         raise Defect(None, "it is not camt.053, MT940, BAI2 or OFX. Download one of those.")
     statements, size = [], 0
     for statement in _FORMATS[name][1](request.path, request.options):
+        statement.account = statement.account or request.options.account
+        statement.settle_dates()
         statements.append(statement)
         size += max(len(statement.entries), 1)
         if size > ENTRIES_MAX:

@@ -141,9 +141,11 @@ def parse(path: Path, options: ReadOptions) -> Iterator[BankStatement]:
 
 
 def _records(path: Path, encoding: str) -> Iterator[Record]:
-    record, size = None, 0
+    record, size, is_packed = None, 0, False
     for number, line in numbered_lines(path, encoding, RECORD_CHARS_MAX):
-        for text in _split(line):
+        if record is None:
+            is_packed = bool(_NEXT.search(line))
+        for text in _split(line, is_packed):
             found = _START.match(text)
             body = text[found.end() if found else 0 :].rstrip().removesuffix("/")
             if found and found[1] != "88":
@@ -162,11 +164,12 @@ def _records(path: Path, encoding: str) -> Iterator[Record]:
         yield record
 
 
-def _split(line: str) -> Iterator[str]:
+def _split(line: str, is_packed: bool) -> Iterator[str]:
     start = 0
     for found in _NEXT.finditer(line):
-        yield line[start : found.start() + 1]
-        start = found.end()
+        if is_packed or found[0] != "/":  # else it is text, such as "invoice 12/88, paid"
+            yield line[start : found.start() + 1]
+            start = found.end()
     if line[start:].strip():
         yield line[start:]
 

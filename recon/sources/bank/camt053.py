@@ -78,8 +78,10 @@ class _Draft:
         self.tally.add(amount)
         if part.get("RvslInd").lower() in ("true", "1"):
             self.reversals.append(len(self.booked.entries))
-        day = calendar_day(part.line, (_stamp(part, "BookgDt") or _stamp(part, "ValDt"))[:10])
-        self.booked.add(Entry(part.line, day, amount, currency, *_texts(part)))
+        booked = _stamp(part, "BookgDt")
+        day = calendar_day(part.line, (booked or _stamp(part, "ValDt"))[:10])
+        entry = Entry(part.line, day, amount, currency, *_texts(part))
+        self.booked.add(entry, is_dated=bool(booked))
 
     def finish(self, head: Part) -> BankStatement:
         statement, interim = self.booked, self.balances["ITBD"]
@@ -135,7 +137,7 @@ def _check_summary(head: Part, statement: BankStatement, booked: _Tally, other: 
         if stated and (stated.lstrip("0") or "0") not in counts:
             raise Defect(
                 head.line,
-                f"the summary counts {shown(stated)} {what}, but the statement holds {count}. "
+                f"the summary counts {stated[:20]} {what}, but the statement holds {count}. "
                 + AGAIN,
             )
         if stated := head.get(f"TxsSummry/{name}/Sum"):
@@ -179,7 +181,7 @@ def _period(
         # A period that ends at midnight has not begun that day.
         if end[11:19] == "00:00:00" and any(day < last for day in days):
             last -= DAY
-        if days:  # an entry booked back to an earlier day does not make that day covered
+        if days:
             return min(days[0], last), last
         days = [last]
     if not days + booked:

@@ -19,13 +19,24 @@ def line_up(
     entries: dict[str | None, list[Entry]] = defaultdict(list)
     covered = []
     for members in series.values():
-        for s in _stretches(_oldest_first(members)):
-            entries[s.account] += s.entries
-            if s.whole:
-                covered.append(
-                    Statement(s.account, s.currency, s.first_day, s.last_day, s.opening, s.closing)
-                )
+        stretches = _stretches(_oldest_first(members))
+        entries[members[0].account] += (entry for s in stretches for entry in s.entries)
+        covered += _covered(stretches)
     return entries, tuple(covered)
+
+
+def _covered(stretches: list[BankStatement]) -> list[Statement]:
+    """Balances must hold for the days named, so those reach to entries booked outside them."""
+    covered: list[Statement] = []
+    for s in (stretch for stretch in stretches if stretch.whole):
+        days = {s.first_day, s.last_day, *(entry.booked_on for entry in s.entries)}
+        first, last, opening = min(days), max(days), s.opening
+        while covered and covered[-1].last_day >= first:
+            earlier = covered.pop()
+            first, last = min(first, earlier.first_day), max(last, earlier.last_day)
+            opening = earlier.opening
+        covered.append(Statement(s.account, s.currency, first, last, opening, s.closing))
+    return covered
 
 
 def _oldest_first(statements: list[BankStatement]) -> list[BankStatement]:
@@ -42,7 +53,7 @@ def _stretches(statements: list[BankStatement]) -> list[BankStatement]:
     for statement in statements[1:]:
         last = stretches[-1]
         if statement.first_day > last.last_day:
-            if _known(last, statement) and last.closing != statement.opening:
+            if len({last.closing, statement.opening} - {None}) > 1:
                 raise _broken(last, statement)
             stretches.append(statement)
             held = None
@@ -60,32 +71,22 @@ def _absorb(last: BankStatement, statement: BankStatement, held: Counter[Content
         seen[entry[1:]] += 1
         if seen[entry[1:]] > held[entry[1:]]:
             fresh.append(entry)
-    closing = statement.closing if statement.last_day >= last.last_day else last.closing
-    if last.closing is not None and statement.closing is not None and _known(last, statement):
-        if last.closing + sum(entry.amount for entry in fresh) == statement.closing:
-            closing = statement.closing
-        elif last.closing == statement.opening:
-            fresh, closing = statement.entries, statement.closing
-        elif not fresh and statement.last_day <= last.last_day and _within(last, statement):
-            closing = last.closing
-        else:
-            raise _broken(last, statement)
+    reaches = statement.last_day >= last.last_day
+    if last.closing is None or statement.opening is None or statement.closing is None:
+        closing = statement.closing if reaches else last.closing
+    elif reaches and last.closing + sum(entry.amount for entry in fresh) == statement.closing:
+        closing = statement.closing
+    elif reaches and last.closing == statement.opening:
+        fresh, closing = statement.entries, statement.closing
+    elif not fresh and statement.last_day <= last.last_day and (statement.entries or not reaches):
+        closing = last.closing
+    else:
+        raise _broken(last, statement)
     for entry in fresh:
         last.add(entry)
         held[entry[1:]] += 1
     last.closing, last.last_day = closing, max(last.last_day, statement.last_day)
     last.whole = last.whole and statement.whole
-
-
-def _within(last: BankStatement, statement: BankStatement) -> bool:
-    # Over the same days, a copy with no entries must at least agree with one of the balances.
-    return bool(statement.entries) or (
-        statement.last_day < last.last_day or statement.opening == last.opening
-    )
-
-
-def _known(earlier: BankStatement, later: BankStatement) -> bool:
-    return earlier.closing is not None and later.opening is not None
 
 
 def _broken(earlier: BankStatement, later: BankStatement) -> Defect:

@@ -40,9 +40,15 @@ Field = tuple[int, str, list[str]]  # line, tag, text
 
 def parse(path: Path, options: ReadOptions) -> Iterator[BankStatement]:
     unfinished: dict[tuple[str | None, str], BankStatement] = {}
-    for page, is_last in _pages(_fields(path, options.encoding)):
+    for page, is_first, is_last in _pages(_fields(path, options.encoding)):
         page.check_balances()
         statement = unfinished.pop((page.account, page.currency), page)
+        if statement is page and not is_first:
+            raise Defect(
+                page.line,
+                "the statement opens on a page balance (:60M:), so its first page is missing. "
+                "Put all its pages in one file.",
+            )
         if statement is not page:
             if statement.closing != page.opening:
                 raise Defect(
@@ -50,6 +56,7 @@ def parse(path: Path, options: ReadOptions) -> Iterator[BankStatement]:
                     f"the page opens at {page.money(page.opening or 0)}, but the page before "
                     f"closes at {page.money(statement.closing or 0)}: one is missing. {AGAIN}",
                 )
+            statement.undated += (len(statement.entries) + index for index in page.undated)
             for entry in page.entries:
                 statement.add(entry)
             statement.closing, statement.last_day = page.closing, page.last_day
@@ -91,8 +98,9 @@ def _fields(path: Path, encoding: str) -> Iterator[Field]:
     yield field
 
 
-def _pages(fields: Iterator[Field]) -> Iterator[tuple[BankStatement, bool]]:
-    account, page = None, None
+def _pages(fields: Iterator[Field]) -> Iterator[tuple[BankStatement, bool, bool]]:
+    """Each page, whether it is its statement's first, and whether it is the last."""
+    account, page, is_first = None, None, True
     texts: list[str] = []  # of the entry last read
     size = started = 0
     for line, tag, text in fields:
@@ -109,9 +117,9 @@ def _pages(fields: Iterator[Field]) -> Iterator[tuple[BankStatement, bool]]:
             account = text[0].strip() or None
         elif tag[:2] == "60":
             day, currency, amount = _balance(line, text[0])
-            page = BankStatement(line, account, currency, day, day, amount)
+            page, is_first = BankStatement(line, account, currency, day, day, amount), tag != "60M"
         elif page and tag == "61":
-            page.add(_entry(line, text, page.currency))
+            _add_entry(page, line, text)
             texts = [""]
         elif page and tag in ("86", "NS") and texts:
             texts.append(_information(text))
@@ -122,7 +130,7 @@ def _pages(fields: Iterator[Field]) -> Iterator[tuple[BankStatement, bool]]:
             page.last_day, currency, page.closing = _balance(line, text[0])
             if currency != page.currency:
                 raise Defect(line, f"it opens in {page.currency} and closes in {currency}. {AGAIN}")
-            yield page, tag != "62M"
+            yield page, is_first, tag != "62M"
             page, started = None, 0
         elif tag == "20":
             started = line
@@ -142,7 +150,7 @@ def _balance(line: int, text: str) -> tuple[date, str, int]:
     return _day(line, found[2]), currency, -amount if found[1] == "D" else amount
 
 
-def _entry(line: int, text: list[str], currency: str) -> Entry:
+def _add_entry(page: BankStatement, line: int, text: list[str]) -> None:
     found = _ENTRY.fullmatch(text[0].strip())
     if not found:
         raise Defect(line, f"{shown(text[0])} is not an entry like 260930C12,50NTRF. {AGAIN}")
@@ -152,10 +160,10 @@ def _entry(line: int, text: list[str], currency: str) -> Entry:
         months_apart = int(booked[:2]) - day.month
         year = day.year - (months_apart > 6) + (months_apart < -6)
         day = _day(line, f"{year % 100:02d}{booked}")
-    amount = _amount(line, found["amount"], currency)
+    amount = _amount(line, found["amount"], page.currency)
     sign = 1 if found["mark"] in ("C", "RD") else -1  # RD reverses a debit
     reference = joined([*found["references"].split("//"), *text[1:]])
-    return Entry(line, day, sign * amount, currency, reference, "")
+    page.add(Entry(line, day, sign * amount, page.currency, reference, ""), is_dated=bool(booked))
 
 
 def _amount(line: int, text: str, currency: str) -> int:

@@ -43,6 +43,7 @@ class BankStatement:
     opening: int | None = None
     closing: int | None = None
     entries: list[Entry] = field(default_factory=list)
+    undated: list[int] = field(default_factory=list)  # entries that have only a value date
     whole: bool = True  # False where the bank says that it has not listed everything
 
     @property
@@ -52,10 +53,19 @@ class BankStatement:
     def money(self, minor: int) -> str:
         return format_money(minor, self.currency)
 
-    def add(self, entry: Entry) -> None:
+    def add(self, entry: Entry, *, is_dated: bool = True) -> None:
         if len(self.entries) >= ENTRIES_MAX:
             raise Defect.too_many(entry.line)
+        if not is_dated:
+            self.undated.append(len(self.entries))
         self.entries.append(entry)
+
+    def settle_dates(self) -> None:
+        """Money may be valued on any day, but it is booked on one of its statement's."""
+        for index in self.undated:
+            entry = self.entries[index]
+            day = min(max(entry.booked_on, self.first_day), self.last_day)
+            self.entries[index] = entry._replace(booked_on=day)
 
     def check_balances(self) -> None:
         if self.opening is None or self.closing is None:
