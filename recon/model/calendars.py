@@ -37,10 +37,15 @@ def business_calendar(name: str) -> Callable[[date], bool]:
 
 def add_business_days(day: date, count: int, calendar: str) -> date:
     is_open = business_calendar(calendar)
-    while count:
-        day += DAY
-        count -= is_open(day)
+    step, left = DAY if count > 0 else -DAY, abs(count)
+    while left:
+        day += step
+        left -= is_open(day)
     return day
+
+
+def epoch_us(instant: datetime) -> int:
+    return (instant - datetime(1970, 1, 1, tzinfo=UTC)) // timedelta(microseconds=1)
 
 
 def start_of(day: date, zone: ZoneInfo) -> datetime:

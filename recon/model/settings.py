@@ -3,6 +3,7 @@
 import tomllib
 from collections import Counter
 from datetime import date
+from decimal import Decimal
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 from zoneinfo import ZoneInfo
@@ -39,6 +40,7 @@ class Opening(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
     gateway_balance: int
     ledger_balance: int | None = None
+    unbooked_fees: int = 0
 
 
 class OpeningItem(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -58,11 +60,11 @@ class Gateway(ReadOptions, frozen=True, kw_only=True, forbid_unknown_fields=True
     window_days: Days = 3
     calendar: str = "weekdays"
     fees_booked: Literal["payout", "monthly"] = "payout"
-    fx_tolerance_percent: Annotated[float, Meta(ge=0, le=100)] = 0
+    fx_tolerance_percent: Decimal = Decimal(0)
     match_by: Literal["reference", "payout", "day"] = "reference"
     hold_days: Days = 180
     statement_account: str | None = None
-    opening: dict[str, Opening] = {}
+    opening: dict[str, Opening] = field(default_factory=dict)
     opening_items: tuple[OpeningItem, ...] = ()
     fee_schedule: tuple[FeeRate, ...] = ()
 
@@ -175,6 +177,8 @@ def _gateway_problems(settings: Settings, gateway: Gateway, clearing: Counter[st
         found.append("shares a clearing account. Give each gateway one that has no other use.")
     if gateway.bank_account in gateway.fee_accounts:
         found.append("names its bank account as a fee account. Remove it from fee_accounts.")
+    if not (gateway.fx_tolerance_percent.is_finite() and 0 <= gateway.fx_tolerance_percent <= 100):
+        found.append("has an fx_tolerance_percent outside 0 to 100. Write 1.5 for 1.5%.")
     try:
         business_calendar(gateway.calendar)
     except InputError as error:

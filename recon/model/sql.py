@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import os
 import shutil
 import tempfile
 import weakref
+from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import duckdb
+import msgspec
 
 if TYPE_CHECKING:
     import polars as pl
@@ -27,6 +30,8 @@ def connect() -> Connection:
             "temp_directory": spill,
         }
     )
+    if limit := os.environ.get("RECON_MEMORY_LIMIT"):
+        con.execute("SET memory_limit = $limit", {"limit": limit})
     weakref.finalize(con, shutil.rmtree, spill, ignore_errors=True)
     con.execute("SET GLOBAL TimeZone = 'UTC'; SET enable_progress_bar = false")
     return con
@@ -36,6 +41,30 @@ def bind(con: Connection, **values: object) -> None:
     """Give each value a name that SQL reads with ``getvariable('name')``."""
     for name, value in values.items():
         con.execute(f"SET VARIABLE {name} = $value", {"value": value})
+
+
+def bind_rows(
+    con: Connection, name: str, rows: Sequence[object], shape: str | Mapping[str, str]
+) -> None:
+    """Bind a typed list, of values or of dictionaries. JSON is the quickest way in for a long one."""
+    con.execute(
+        f"SET VARIABLE {name} = from_json($rows, $shape)",
+        {
+            "rows": msgspec.json.encode(rows).decode(),
+            "shape": msgspec.json.encode([shape]).decode(),
+        },
+    )
+
+
+def create_table(
+    con: Connection, name: str, rows: Sequence[object], shape: Mapping[str, str]
+) -> None:
+    """A small table from dictionaries or dataclasses."""
+    bind_rows(con, "table_rows", rows, shape)
+    con.execute(
+        f"CREATE OR REPLACE TABLE {name} AS "
+        "SELECT unnest(getvariable('table_rows'), max_depth := 2)"
+    )
 
 
 def quoted(name: str) -> str:

@@ -1,0 +1,1 @@
+"""The journal and the Parquet files: what a book holds, as of any moment."""

@@ -1,0 +1,179 @@
+"""From a batch's kept files to its part: read, merged with what is held, and checked."""
+
+from msgspec import to_builtins
+from msgspec.structs import fields, replace
+
+from recon.model.errors import InputError
+from recon.model.money import format_money
+from recon.model.progress import Progress
+from recon.model.read_options import ReadOptions
+from recon.model.schemas import SCHEMAS, TableName
+from recon.model.settings import Settings
+from recon.model.sql import Steps, create_table
+from recon.sources.reading import Request, Statement
+from recon.store import indexes
+from recon.store.files import Stage, fingerprint
+from recon.store.manifest import STATEMENT_SHAPE, Batch, Part
+from recon.store.merge import describe, merge
+from recon.store.snapshot import Snapshot
+from recon.store.tables import PROVENANCE, Tables, write_parquet
+
+_steps = Steps(__file__)
+
+
+def read_options(settings: Settings, table: TableName, gateway: str | None) -> ReadOptions:
+    if table == "settlements":
+        return settings.gateways[settings.gateway_name(gateway)]
+    return settings.ledger if table == "ledger" else settings.bank
+
+
+def options_of(settings: Settings, table: TableName, gateway: str | None) -> str:
+    """A name for the settings that decide how a feed's files read.
+
+    Only those that differ from their defaults count, so a release may add more.
+    """
+    options = read_options(settings, table, gateway)
+    chosen = {
+        field.name: to_builtins(getattr(options, field.name))
+        for field in fields(ReadOptions)
+        if getattr(options, field.name) != getattr(ReadOptions(), field.name)
+    }
+    return fingerprint(chosen, to_builtins(settings.mappings), settings.timezone)
+
+
+class Builder:
+    """Works batches out one after another, each on top of those ``held`` before it."""
+
+    def __init__(
+        self, snapshot: Snapshot, stage: Stage, held: list[Batch], state: Progress
+    ) -> None:
+        self.settings, self.stage, self.held, self.state = snapshot.settings, stage, held, state
+        self.number = snapshot.manifest.last_part
+        self._base = snapshot.tables()
+        self.con = self._base.con
+
+    def build(self, batch: Batch) -> Batch:
+        self.number += 1
+        batch, new = self._read(batch)
+        feed = self.tables(batch).parts(batch.table)
+        self.state.step = "checking ids"
+        merged = merge(self._tables(feed), self.stage, batch.table, new, batch.supersede)
+        part = merged.part if new.count else None
+        if part:
+            self.state.step = "checking sums"
+            self._check(self._tables([*feed, part]), batch, part)
+        batch = replace(
+            batch,
+            options=options_of(self.settings, batch.table, batch.gateway),
+            part=part,
+            added=merged.added,
+            updated=merged.updated,
+            skipped=new.count - merged.added - merged.updated,
+            overlaps=merged.overlaps,
+        )
+        self.held.append(batch)
+        return batch
+
+    def _read(self, batch: Batch) -> tuple[Batch, Part]:
+        from recon.sources import read
+
+        schema, stage = SCHEMAS[batch.table], self.stage
+        options = read_options(self.settings, batch.table, batch.gateway)
+        sources, parts = [], []
+        statements: list[Statement] = []
+        for source in batch.sources:
+            self.state.step = f"reading {source.name}"
+            path = stage.path(source.file)
+            request = Request(
+                schema,
+                path,
+                source.name,
+                stage.new_path(),
+                options,
+                self.settings.mappings,
+                self.settings.timezone,
+            )
+            reading = read(self.con, request)
+            rewritten = reading.rows != path
+            file = stage.add(reading.rows) if rewritten else source.file
+            like = Part(self.number, file, (), 0, 0, 0, source.name, batch.gateway, reading.first_row)
+            parts.append(describe(self.con, stage, batch.table, file, like, ours=rewritten))
+            sources.append(replace(source, format=reading.format))
+            statements += reading.statements
+        batch = replace(batch, sources=tuple(sources), statements=tuple(statements))
+        if len(parts) == 1:
+            return batch, parts[0]
+        self._tables([]).rows(batch.table, "joined", parts)
+        columns = ", ".join(schema.columns | PROVENANCE)
+        write_parquet(self.con, f"SELECT {columns} FROM joined", path := stage.new_path())
+        return batch, describe(self.con, stage, batch.table, stage.add(path), parts[0])
+
+    def _check(self, tables: Tables, batch: Batch, part: Part) -> None:
+        if batch.table == "ledger" and (batch.posted or not self.settings.ledger.extract):
+            _refuse_unbalanced(tables, part)
+        indexes.totals_view(tables, batch.table, "sums", tables.parts(batch.table))
+        for fault in _steps.rows(self.con, "overflow"):
+            raise InputError(
+                f"{part.source}: with this file the {fault['currency']} amounts add up to "
+                f"{fault['total']} minor units, which is past 64 bits. Check the amounts' unit."
+            )
+        if batch.table == "bank":
+            _refuse_doubled(tables, batch, self.held)
+        else:  # made now, so that the first run finds them
+            indexes.links_view(tables, batch.table, "new_links", [part])
+
+    def _tables(self, parts: list[Part]) -> Tables:
+        return Tables(self.con, self.settings, lambda _: parts, self.stage.paths, self._base.cache)
+
+    def tables(self, batch: Batch) -> Tables:
+        """Views of the batch's feed as it stands so far."""
+        return self._tables([b.part for b in self.held if b.part and _feed(b) == _feed(batch)])
+
+
+def _feed(batch: Batch) -> tuple[TableName, str | None]:
+    return batch.table, batch.gateway
+
+
+def _refuse_unbalanced(tables: Tables, part: Part) -> None:
+    indexes.index_view(tables, "ledger", "new_index", [part])
+    _steps.run(tables.con, "unproven_legs")
+    tables.fetch("ledger", "unproven_legs", "unproven")
+    for fault in _steps.rows(tables.con, "unbalanced"):
+        others = f" {fault['faults'] - 1:,} more do not either." if fault["faults"] > 1 else ""
+        raise InputError(
+            f"{fault['source_file']}, row {fault['source_row']}: transaction "
+            f"{fault['transaction_id']!r} does not balance: its legs sum to "
+            f"{format_money(fault['imbalance'], fault['currency'])} "
+            f"({fault['imbalance']} minor units), not zero.{others} Export every leg of each "
+            "transaction, or set extract = true under [ledger] if this is one account alone."
+        )
+
+
+def _refuse_doubled(tables: Tables, batch: Batch, held: list[Batch]) -> None:
+    """Bank lines have no ids, so the same days in another format or wording would count twice."""
+    earlier = [statement for other in (*held, batch) for statement in other.statements]
+
+    def shares_a_day(new: Statement) -> bool:
+        return any(
+            (old.account, old.currency) == (new.account, new.currency)
+            and old != new
+            and (
+                (old.last_day, old.closing) == (new.first_day, new.opening)
+                or (old.first_day, old.opening) == (new.last_day, new.closing)
+            )
+            for old in earlier
+        )
+
+    whole_days = [statement for statement in batch.statements if not shares_a_day(statement)]
+    create_table(tables.con, "stated", whole_days, STATEMENT_SHAPE)
+    for fault in _steps.rows(tables.con, "statement_sums"):
+        stated, moved = (
+            format_money(amount, fault["currency"])
+            for amount in (fault["closing"] - fault["opening"], fault["moved"])
+        )
+        raise InputError(
+            f"{batch.sources[0].name}: from {fault['first_day']} to {fault['last_day']} the "
+            f"statement moves by {stated}, but with the lines already held for those days the "
+            f"book would move by {moved}. Those days were ingested in another format or wording: "
+            "retract that batch, or leave this file out."
+        )

@@ -1,0 +1,175 @@
+"""Immutable files: staged, synced, named by their content and checked before they are read."""
+
+import hashlib
+import mmap
+import os
+import re
+import shutil
+import tempfile
+import time
+from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import xxhash
+from msgspec import Struct
+
+from recon.model.errors import DamagedBookError
+
+_CHUNK_BYTES = 1 << 20
+_ABANDONED_SECONDS = 24 * 3600
+
+# Files already found whole by this process, with the state that they had then.
+_checked: set[tuple[Path, str, int, int]] = set()
+
+
+class File(Struct, frozen=True):
+    """``path`` is relative to the book. ``digest`` is XXH3-128, fast enough to check at each run.
+
+    A file outside any book, read where it lies, has an absolute path and ``checked`` false.
+    """
+
+    path: str
+    size: int
+    digest: str
+    checked: bool = True
+
+
+def digest_of(path: Path) -> str:
+    with path.open("rb") as file:
+        if not os.fstat(file.fileno()).st_size:
+            return xxhash.xxh3_128_hexdigest(b"")
+        with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as mapped:
+            digest, window = xxhash.xxh3_128(), 32 * _CHUNK_BYTES
+            for start in range(0, len(mapped), window):
+                with memoryview(mapped)[start : start + window] as chunk:
+                    digest.update(chunk)
+                if hasattr(mmap, "MADV_DONTNEED"):  # or the whole file counts as our memory
+                    mapped.madvise(mmap.MADV_DONTNEED, start, min(window, len(mapped) - start))
+            return digest.hexdigest()
+
+
+def is_whole(path: Path, digest: str) -> bool:
+    try:
+        state = _state(path, digest)
+        if state in _checked or digest_of(path) == digest:
+            _checked.add(state)
+            return True
+    except FileNotFoundError:
+        pass
+    return False
+
+
+def _state(path: Path, digest: str) -> tuple[Path, str, int, int]:
+    status = path.stat()
+    return path, digest, status.st_size, status.st_ctime_ns
+
+
+def check_present(folder: Path, files: Iterable[File]) -> None:
+    """The cheap half of the check, for files that a command depends on but will not read."""
+    for file in files:
+        path = folder / file.path
+        if not path.is_file() or path.stat().st_size != file.size:
+            raise _damaged(path)
+
+
+def verified(folder: Path, files: Iterable[File]) -> list[Path]:
+    """The files' paths, once each has been found to hold what the journal says."""
+    wanted = list(files)
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        whole = pool.map(lambda f: not f.checked or is_whole(folder / f.path, f.digest), wanted)
+        for file, is_good in zip(wanted, whole, strict=True):
+            if not is_good:
+                raise _damaged(folder / file.path)
+    return [folder / file.path for file in wanted]
+
+
+def _damaged(path: Path) -> DamagedBookError:
+    state = "is damaged: it no longer matches its hash" if path.exists() else "is missing"
+    return DamagedBookError(f"The stored file {path} {state}. Restore it from a backup.")
+
+
+class Stage:
+    """Files on their way into a book. Until ``publish``, the book holds none of them."""
+
+    def __init__(self, folder: Path, scratch: Path, durable: bool) -> None:
+        self.folder, self.scratch, self.durable = folder, scratch, durable
+        self._staged: dict[str, Path] = {}
+        self._count = 0
+
+    def new_path(self, suffix: str = ".parquet") -> Path:
+        self._count += 1
+        return self.scratch / f"{self._count}{suffix}"
+
+    def path(self, file: File) -> Path:
+        return self.paths([file])[0]
+
+    def paths(self, files: list[File]) -> list[Path]:
+        verified(self.folder, (file for file in files if file.path not in self._staged))
+        return [self._staged.get(file.path, self.folder / file.path) for file in files]
+
+    def keep(self, source: Path, *, always: bool = False) -> tuple[File, str]:
+        """Copy a user's file, to be kept under its SHA-256."""
+        if not (self.durable or always or source.parent == self.scratch):
+            name = str(source.resolve())
+            return File(name, source.stat().st_size, fingerprint(name), checked=False), ""
+        copy, sha, digest = self.new_path(".kept"), hashlib.sha256(), xxhash.xxh3_128()
+        with source.open("rb") as old, copy.open("wb") as new, ThreadPoolExecutor(1) as pool:
+            while chunk := old.read(_CHUNK_BYTES):
+                hashed = pool.submit(sha.update, chunk)
+                digest.update(chunk)
+                new.write(chunk)
+                hashed.result()
+        suffix = source.suffix.lower() if re.fullmatch(r"\.\w{1,8}", source.suffix) else ""
+        file = File(f"files/{sha.hexdigest()}{suffix}", copy.stat().st_size, digest.hexdigest())
+        self._staged[file.path] = copy
+        return file, sha.hexdigest()
+
+    def add(self, path: Path) -> File:
+        """Take a Parquet file that was written at ``new_path``."""
+        digest = digest_of(path)
+        file = File(f"rows/{digest}.parquet", path.stat().st_size, digest)
+        self._staged[file.path] = path
+        return file
+
+    def publish(self, files: Iterable[File]) -> None:
+        """Sync and move into place. Equal names hold equal bytes, so writers cannot clash."""
+        for file in files:
+            if staged := self._staged.pop(file.path, None):
+                target = self.folder / file.path
+                target.parent.mkdir(exist_ok=True)
+                self._sync(staged)
+                staged.replace(target)
+                self._sync(target.parent)
+                _checked.add(_state(target, file.digest))
+        self._sync(self.folder)
+
+    def _sync(self, path: Path) -> None:
+        if self.durable and (os.name == "posix" or path.is_file()):
+            descriptor = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR)
+            try:
+                os.fsync(descriptor)
+            finally:
+                os.close(descriptor)
+
+
+@contextmanager
+def staging(folder: Path, durable: bool = True) -> Iterator[Stage]:
+    root = folder / "cache" / "staging"
+    root.mkdir(parents=True, exist_ok=True)
+    remove_abandoned(root.iterdir())
+    with tempfile.TemporaryDirectory(dir=root) as scratch:
+        yield Stage(folder, Path(scratch), durable)
+
+
+def remove_abandoned(folders: Iterable[Path]) -> None:
+    for folder in folders:
+        with suppress(FileNotFoundError):  # its owner has just removed it
+            if time.time() - folder.stat().st_mtime > _ABANDONED_SECONDS:
+                shutil.rmtree(folder)
+
+
+def fingerprint(*values: object) -> str:
+    """A short name for a recipe. It names cache files, and never stands for a user's data."""
+    return xxhash.xxh3_128_hexdigest(repr(values).encode())

@@ -1,0 +1,194 @@
+"""The writes that change which rows a book holds: ingest, retract, and reading files again.
+
+Each does its work outside the lock, on a snapshot. Inside the lock it checks that no other writer
+has touched the same table since, and otherwise starts over.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from datetime import date
+
+from msgspec.structs import replace
+
+from recon.model.errors import InputError
+from recon.model.progress import progress
+from recon.model.schemas import TableName
+from recon.model.sql import Steps, bind_rows
+from recon.store import indexes
+from recon.store.batches import Builder, options_of
+from recon.store.files import staging
+from recon.store.inputs import Inputs, keep_inputs
+from recon.store.manifest import Batch, Part, Rewrite, Source
+from recon.store.snapshot import POSTED, Snapshot
+from recon.store.store import Store
+from recon.store.tables import Tables
+
+Guard = Callable[[Snapshot, Tables, Batch], Callable[[Snapshot], bool]]
+
+_steps = Steps(__file__)
+
+
+def current(store: Store) -> Snapshot:
+    """The book now, its kept files having been read again if their settings have changed."""
+    while True:
+        snapshot = store.snapshot()
+        outdated = [
+            batch for batch in snapshot.manifest.batches.values() if _outdated(snapshot, batch)
+        ]
+        if not outdated:
+            return snapshot
+        feeds = {(batch.table, batch.gateway) for batch in outdated}
+        _rewrite(store, snapshot, (), lambda b: (b.table, b.gateway) in feeds and not b.posted)  # noqa: B023
+
+
+def ingest(
+    store: Store,
+    table: TableName,
+    inputs: Inputs,
+    *,
+    gateway: str | None = None,
+    through: date | None = None,
+    supersede: bool = False,
+    posted: bool = False,
+    guard: Guard | None = None,
+) -> Batch:
+    """``guard`` sees the batch before the lock is taken, and returns the check to make inside it.
+
+    That check refuses by raising, or returns False to have the ingest start over.
+    """
+    with staging(store.folder, store.durable) as stage, progress(f"Ingesting {table}") as state:
+        state.step = "keeping a copy"
+        sources = keep_inputs(inputs, table, stage, current(store))
+        if posted:
+            sources = tuple(replace(source, name=POSTED) for source in sources)
+        draft = Batch(
+            table=table,
+            gateway=gateway,
+            sources=sources,
+            through=through,
+            supersede=supersede,
+            posted=posted,
+        )
+        while True:
+            if table == "ledger":
+                move_posts(store)
+            snapshot = current(store)
+            builder = Builder(snapshot, stage, snapshot.manifest.of(table), state)
+            batch = builder.build(draft)
+            if earlier := _same_as(snapshot, batch):
+                return replace(batch, id=earlier.id)
+            tables = builder.tables(batch)
+            still_holds = guard(snapshot, tables, batch) if guard else None
+            stage.publish(batch.files)
+            with store.journal.locked():
+                now = store.snapshot()
+                if (
+                    _unchanged(snapshot, now, [table])
+                    and not (table == "ledger" and _meets_posts(snapshot, now, tables, batch.part))
+                    and (still_holds is None or still_holds(now))
+                ):
+                    return replace(batch, id=store.journal.append("ingest", batch))
+
+
+def retract(store: Store, number: int) -> Batch:
+    """Take a batch back. Later batches that leaned on it are worked out as if it had never come."""
+    while True:
+        snapshot = store.snapshot()
+        batches = snapshot.manifest.batches
+        if number not in batches or batches[number].posted:
+            problem = (
+                f"Batch {number} holds posted entries, which are never removed: reverse them."
+                if number in batches
+                else f"There is no batch {number} in this book."
+            )
+            raise InputError(f"{problem} `recon batches` lists the batches.")
+        gone = batches[number]
+
+        def leans(batch: Batch, gone: Batch = gone) -> bool:
+            same_feed = (batch.table, batch.gateway) == (gone.table, gone.gateway)
+            return same_feed and batch.id > gone.id and batch.overlaps
+
+        if _rewrite(store, snapshot, (number,), leans):
+            return gone
+
+
+def move_posts(store: Store) -> None:
+    """Copy the single posts that are only in the journal to one Parquet part."""
+    while True:
+        snapshot = store.snapshot()
+        if not (pending := snapshot.pending):
+            return
+        with staging(store.folder, store.durable) as stage:
+            file, sha256 = stage.keep(store.folder / pending.rows.path, always=True)
+            part = replace(pending, number=snapshot.manifest.last_part + 1, rows=file)
+            batch = Batch(
+                table="ledger",
+                sources=(Source(POSTED, sha256, file, POSTED),),
+                posted=True,
+                posted_upto=snapshot.seq,
+                part=part,
+                added=part.count,
+            )
+            stage.publish(batch.files)
+        with store.journal.locked():
+            if _unchanged(snapshot, store.snapshot(), ["ledger"]):
+                store.journal.append("ingest", batch)
+                return
+
+
+def _outdated(snapshot: Snapshot, batch: Batch) -> bool:
+    if batch.gateway and batch.gateway not in snapshot.settings.gateways:
+        raise InputError(
+            f"Batch {batch.id} belongs to the gateway {batch.gateway!r}, which recon.toml no "
+            f"longer has. Put [gateways.{batch.gateway}] back, or `recon retract {batch.id}`."
+        )
+    options = options_of(snapshot.settings, batch.table, batch.gateway)
+    return not batch.posted and batch.options != options
+
+
+def _rewrite(
+    store: Store, snapshot: Snapshot, retracted: tuple[int, ...], redo: Callable[[Batch], bool]
+) -> bool:
+    batches = [b for b in snapshot.manifest.batches.values() if b.id not in retracted]
+    again = [batch for batch in batches if redo(batch)]
+    tables = {snapshot.manifest.batches[n].table for n in (*retracted, *(b.id for b in again))}
+    with staging(store.folder, store.durable) as stage, progress("Reading kept files") as state:
+        rebuilt = []
+        if again:
+            builder = Builder(snapshot, stage, [b for b in batches if not redo(b)], state)
+            rebuilt = [builder.build(batch) for batch in again]
+        stage.publish(file for batch in rebuilt for file in batch.files)
+    with store.journal.locked():
+        if not _unchanged(snapshot, store.snapshot(), tables):
+            return False
+        store.journal.append("rewrite", Rewrite(retracted, tuple(rebuilt)))
+        return True
+
+
+def _unchanged(then: Snapshot, now: Snapshot, tables: Iterable[TableName]) -> bool:
+    return all(then.manifest.versions.get(t) == now.manifest.versions.get(t) for t in tables)
+
+
+def _same_as(snapshot: Snapshot, batch: Batch) -> Batch | None:
+    """The batch that this one merely repeats. It is not recorded twice, so one retract undoes it."""
+
+    def request(b: Batch) -> object:
+        return b.gateway, {source.file.digest for source in b.sources}, b.through
+
+    repeated = (b for b in snapshot.manifest.of(batch.table) if request(b) == request(batch))
+    return None if batch.part else next(repeated, None)
+
+
+def _meets_posts(then: Snapshot, now: Snapshot, tables: Tables, part: Part | None) -> bool:
+    """Whether a single post that the batch has not seen shares an id with it."""
+    posts = now.journal.execute(
+        "SELECT ledger_entry_id, transaction_id FROM posted WHERE seq > ?",
+        (then.manifest.posted_upto,),
+    )
+    if not posts or not part:
+        return False
+    indexes.ids_view(tables, "ledger", "new_ids", [part])
+    indexes.index_view(tables, "ledger", "new_index", [part])
+    bind_rows(tables.con, "posted_ids", [name for post in posts for name in post], "VARCHAR")
+    return bool(_steps.rows(tables.con, "meets_posts"))

@@ -1,0 +1,31 @@
+-- The small definitions that the indexes and the matcher must agree on.
+
+CREATE MACRO row_id_of(part, position) AS (part << getvariable('row_bits')) + position;
+CREATE MACRO part_of(row_id) AS row_id >> getvariable('row_bits');
+CREATE MACRO position_of(row_id) AS row_id & ((1::BIGINT << getvariable('row_bits')) - 1);
+
+-- The date in the book's zone. UTC skips the time zone library, which is far slower.
+CREATE MACRO day_of(instant) AS CASE
+    WHEN getvariable('timezone') = 'UTC' THEN make_timestamp(epoch_us(instant))::DATE
+    ELSE timezone(getvariable('timezone'), instant)::DATE
+END;
+CREATE MACRO midnight_of(day) AS timezone(getvariable('timezone'), day::TIMESTAMP);
+
+-- A reference's MD5 in two halves. The key finds rows, and with the check it proves that two
+-- references are equal. hash() would not do: it collides on ids such as INV-0001. Key 0 stands
+-- for "no reference".
+CREATE MACRO key_half(digest) AS coalesce((digest >> 64)::UBIGINT, 0);
+CREATE MACRO check_half(digest) AS (digest & 18446744073709551615::UHUGEINT)::UBIGINT;
+CREATE MACRO key_of(reference) AS key_half(md5_number(reference));
+
+-- An entry that has been through another ledger carries its link in the memo.
+CREATE MACRO corrected(corrects, memo) AS coalesce(corrects, CASE
+    WHEN contains(memo, 'recon-corrects:')
+        THEN try(url_decode(nullif(regexp_extract(memo, 'recon-corrects:([\w.~%-]+)', 1), '')))
+END);
+
+CREATE MACRO line_gross(kind, amount) AS CASE WHEN kind = 'fee' THEN 0 ELSE amount END;
+CREATE MACRO line_fee(kind, amount, fee) AS
+    coalesce(fee, 0) - CASE WHEN kind = 'fee' THEN amount ELSE 0 END;
+CREATE MACRO line_ref(kind, external_ref, payout_id) AS
+    CASE WHEN kind = 'payout' THEN coalesce(payout_id, external_ref) ELSE external_ref END;

@@ -1,0 +1,19 @@
+-- What does each line do to the gateway's balance? One row a line, under the key of its reference.
+-- A plain line can be settled by one equal movement alone. Its family is the charge behind it.
+SELECT
+    key_half(digest) AS key,
+    check_half(digest) AS key_check,
+    coalesce(nullif(key_of(original_ref), 0), key) AS family,
+    position::UINTEGER AS position,
+    kind,
+    digest IS NOT NULL AND kind NOT IN ('payout', 'fee') AND amount <> 0 AS plain,
+    currency,
+    amount,
+    coalesce(fee, 0) AS fee,
+    original_currency,
+    original_amount,
+    payout_id,
+    day_of(reported_at) AS day,
+    reported_at AS last_at
+FROM (SELECT *, md5_number(line_ref(kind, external_ref, payout_id)) AS digest FROM part_rows)
+ORDER BY key

@@ -1,0 +1,192 @@
+"""Views, on one connection, over a set of parts and over the files derived from them."""
+
+import glob
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+
+from recon.model.schemas import SCHEMAS, TableName
+from recon.model.settings import Settings
+from recon.model.sql import Connection, Steps, bind, bind_rows, connect, quoted
+from recon.store.cache import Cache
+from recon.store.files import File
+from recon.store.manifest import ROW_BITS, Part
+
+PROVENANCE = {"source_file": "VARCHAR", "source_row": "BIGINT"}
+_steps = Steps(__file__)
+
+
+def book_connection(settings: Settings) -> Connection:
+    """A connection that knows the book's time zone and the macros that all layers share."""
+    con = connect()
+    _steps.run(con, "macros", timezone=settings.timezone, row_bits=ROW_BITS)
+    return con
+
+
+def write_parquet(con: Connection, query: str, path: Path, *, compression: str = "lz4") -> None:
+    # Dictionaries pay only for short lists such as accounts; trying them on ids is slow.
+    con.execute(
+        f"COPY ({query}\n) TO $path (FORMAT parquet, COMPRESSION {compression}, "
+        "DICTIONARY_SIZE_LIMIT 1000, WRITE_BLOOM_FILTER false, USE_TMP_FILE false)",
+        {"path": str(path)},
+    )
+
+
+def scan(con: Connection, name: str, paths: Iterable[Path]) -> str:
+    """A FROM clause over Parquet files, whose paths are bound under ``name``."""
+    bind_rows(con, name, [glob.escape(str(path)) for path in paths], "VARCHAR")
+    return f"read_parquet(getvariable('{name}'), hive_partitioning = false)"
+
+
+class Tables:
+    """``locate`` gives the paths of stored files, having checked their hashes."""
+
+    def __init__(
+        self,
+        con: Connection,
+        settings: Settings,
+        parts: Callable[[TableName], list[Part]],
+        locate: Callable[[list[File]], list[Path]],
+        cache: Cache,
+    ) -> None:
+        self.con, self.settings, self.parts = con, settings, parts
+        self.locate, self.cache = locate, cache
+
+    def rows(
+        self, table: TableName, name: str, parts: Sequence[Part] | None = None, *, live: bool = True
+    ) -> None:
+        """View ``name``: the canonical columns, gateway, source_file, source_row and row_id."""
+        parts = self.parts(table) if parts is None else parts
+        shapes = defaultdict(list)
+        for part in parts:
+            shapes[part.columns].append(part)
+        branches = [
+            self._branch(table, f"{name}_{n}", group) for n, group in enumerate(shapes.values())
+        ]
+        union = " UNION ALL ".join(branches) or self._branch(table, name, [])
+        self._view(name, union, table, parts if live else [])
+
+    def fetch(self, table: TableName, wanted: str, name: str) -> None:
+        """Table ``name``: the rows whose row_id is in ``wanted``. Only their files are read."""
+        numbers = {
+            number
+            for (number,) in self.con.execute(
+                f"SELECT DISTINCT part_of(row_id) FROM {wanted}"
+            ).fetchall()
+        }
+        parts = [part for part in self.parts(table) if part.number in numbers]
+        self.rows(table, "fetched_from", parts, live=False)
+        _steps.run(self.con, "fetch", wanted=wanted)
+        self.con.execute(f"DROP TABLE IF EXISTS {name}; ALTER TABLE fetched RENAME TO {name}")
+
+    def derive(
+        self,
+        table: TableName,
+        part: Part,
+        name: str,
+        query: str,
+        *,
+        live: bool = False,
+        prepare: Callable[[], object] | None = None,
+        depends_on: object = None,
+        **values: object,
+    ) -> Path:
+        """The cached result of ``query`` over the view ``part_rows``.
+
+        With ``live``, rows that later parts replaced are left out of that view. ``prepare`` runs
+        only when the file has to be made, and ``depends_on`` is whatever it brings in.
+        """
+
+        def write(path: Path) -> None:
+            if prepare:
+                prepare()
+            self.rows(table, "part_rows", [part], live=live)
+            bind(self.con, **values)
+            write_parquet(self.con, query, path, compression="uncompressed")
+
+        hidden = (part.number, self._replacers(table, [part])) if live else None
+        recipe = (query, _steps.text("macros"), values, depends_on, self.settings.timezone, hidden)
+        return self.cache.get(part.rows.digest, name, recipe, write)
+
+    def derived(
+        self,
+        table: TableName,
+        name: str,
+        parts: Sequence[Part],
+        path_of: Callable[[Part], Path],
+        *,
+        by_row: bool = False,
+        live: bool = True,
+    ) -> None:
+        """View ``name`` over one derived file a part, with its ``part`` and ``feed``.
+
+        With ``by_row`` the files have a ``position``: the view gains row_id and hides replaced rows.
+        """
+        paths = [path_of(part) for part in parts] or [path_of(self._empty(table))]
+        self._bind_parts(name, parts)
+        select = (
+            f"SELECT *, {self._of(name, 'number')} AS part, {self._of(name, 'gateway')} AS feed"
+            f"{', row_id_of(part, position) AS row_id' if by_row else ''} "
+            f"FROM {scan(self.con, f'{name}_files', paths)}"
+        )
+        self._view(name, select, table, parts if by_row and live else [])
+
+    def replaced(self, name: str, parts: Iterable[Part]) -> None:
+        """View ``name``: the row_ids that these parts replace."""
+        paths = self.locate([part.replaced for part in parts if part.replaced])
+        source = scan(self.con, f"{name}_files", paths) if paths else "range(0) AS t(row_id)"
+        self.con.execute(f"CREATE OR REPLACE VIEW {name} AS SELECT row_id FROM {source}")
+
+    def _view(self, name: str, select: str, table: TableName, live: Sequence[Part]) -> None:
+        if replacers := self._replacers(table, live):
+            self.replaced(f"{name}_replaced", replacers)
+            select = f"FROM ({select}) ANTI JOIN {name}_replaced USING (row_id)"
+        self.con.execute(f"CREATE OR REPLACE VIEW {name} AS {select}")
+
+    def _replacers(self, table: TableName, parts: Sequence[Part]) -> list[Part]:
+        numbers = {part.number for part in parts}
+        return [p for p in self.parts(table) if p.replaces and not numbers.isdisjoint(p.replaces)]
+
+    def _branch(self, table: TableName, name: str, parts: list[Part]) -> str:
+        held = parts[0].columns if parts else ()
+        fallback = {
+            "source_file": self._of(name, "source"),
+            "source_row": f"(file_row_number + {self._of(name, 'first_row')})",
+        }
+        columns = [
+            f"{quoted(column) if column in held else fallback.get(column, 'NULL')}::{kind} "
+            f"AS {quoted(column)}"
+            for column, kind in (SCHEMAS[table].columns | PROVENANCE).items()
+        ]
+        self._bind_parts(name, parts)
+        source = (
+            scan(self.con, f"{name}_files", self.locate([part.rows for part in parts]))
+            if parts
+            else "(SELECT 0 AS file_index, 0::BIGINT AS file_row_number LIMIT 0)"
+        )
+        return (
+            f"SELECT {', '.join(columns)}, {self._of(name, 'gateway')} AS gateway, "
+            f"row_id_of({self._of(name, 'number')}, file_row_number) AS row_id, "
+            f"file_row_number AS position FROM {source}"
+        )
+
+    def _bind_parts(self, name: str, parts: Sequence[Part]) -> None:
+        shape = {"number": "BIGINT", "gateway": "TEXT", "source": "TEXT", "first_row": "BIGINT"}
+        rows = [{field: getattr(part, field) for field in shape} for part in parts]
+        bind_rows(self.con, f"{name}_parts", rows, shape)
+
+    @staticmethod
+    def _of(name: str, field: str) -> str:
+        return f"(getvariable('{name}_parts')[file_index::BIGINT + 1]).{field}"
+
+    def _empty(self, table: TableName) -> Part:
+        """A part with no rows, from which a derived file of the right shape can be made."""
+        columns = SCHEMAS[table].columns
+
+        def write(path: Path) -> None:
+            select = ", ".join(f"NULL::{kind} AS {quoted(c)}" for c, kind in columns.items())
+            write_parquet(self.con, f"SELECT {select} LIMIT 0", path)
+
+        path = self.cache.get("empty", table, columns, write)
+        file = File(str(path), 0, f"empty-{table}", checked=False)
+        return Part(-1, file, tuple(columns), 0, 0, 0, "")
