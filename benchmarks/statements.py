@@ -34,7 +34,7 @@ def read_one(path: Path) -> None:
     con = connect()
     rows = read(con, Request(BANK, path, path.name, path.with_suffix(".parquet"))).rows
     totals = con.read_parquet(str(rows)).aggregate("count(DISTINCT bank_line_id), sum(amount)")
-    print(json.dumps(totals.fetchone()))
+    print(json.dumps(totals.fetchall()[0]))
 
 
 def main() -> None:

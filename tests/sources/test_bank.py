@@ -3,6 +3,7 @@
 import csv
 import re
 from itertools import pairwise
+from unicodedata import normalize
 
 import pytest
 from hypothesis import example, given, settings
@@ -127,6 +128,7 @@ VARIANTS = {
     "blank lines": lambda text: "\n \n" + text.replace("\n", "\n\n"),
     "trailing spaces": lambda text: text.replace("\n", "  \n"),
     "indented": lambda text: text.replace("\n", "\n  "),
+    "decomposed accents": lambda text: normalize("NFD", text),
     "no last line end": str.rstrip,
 }
 

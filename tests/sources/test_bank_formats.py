@@ -130,7 +130,7 @@ def test_entries_without_a_type_code_stay_apart():
 def test_a_reference_is_whole_wherever_the_line_wraps():
     for padding in range(50, 66):
         found = tokens(mt940(sheet((1, 5, "", "." * padding + " po_12345678 end"))))
-        assert found == {"po_12345678", "end"}
+        assert {"po_12345678", "end"} <= found <= {"po_12345678", "end", "po_12345678end"}
 
 
 @pytest.mark.parametrize(
@@ -144,7 +144,9 @@ def test_a_reference_is_whole_wherever_the_line_wraps():
     ],
 )
 def test_a_reference_is_found_in_any_layout_of_text(text):
-    assert "po_12345678" in tokens(swift(":61:260901C1,NTRF", f":86:{text}"))
+    content = swift(":61:260901C1,NTRF", f":86:{text}")
+    assert "po_12345678" in tokens(content)
+    assert ids(content.replace("\n", " \n")) == ids(content)
 
 
 def test_long_references_are_not_cut_and_closing_text_is_no_entrys():

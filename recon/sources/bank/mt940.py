@@ -180,10 +180,15 @@ def _day(line: int, digits: str) -> date:
 def _information(lines: list[str]) -> str:
     """The text of a :86: field, free or in ``?20`` subfields."""
     if not re.match(r"\s*[0-9]{0,3}\?[0-9]{2}", lines[0]):
-        if len(lines[0]) == _LINE_WIDTH - len(":86:"):  # some banks count the tag in the width
+        if len(lines[0].rstrip()) == _LINE_WIDTH - len(
+            ":86:"
+        ):  # some banks count the tag in the width
             lines = ["    " + lines[0], *lines[1:]]
         return unwrapped(lines, _LINE_WIDTH)
-    code, *rest = _SUBFIELD.split("".join(lines))
+    # Spaces are text where a line was cut after them, and padding anywhere else.
+    widths = (_LINE_WIDTH, _LINE_WIDTH - len(":86:"))
+    cut = (s if len(s) in widths and len(s.rstrip()) not in widths else s.rstrip() for s in lines)
+    code, *rest = _SUBFIELD.split("".join(cut))
     runs: dict[str, list[str]] = {}
     for number, text in zip(rest[::2], rest[1::2], strict=True):
         runs.setdefault(_RUNS.get(number, number), []).append(text)

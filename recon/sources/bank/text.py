@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from itertools import pairwise
 from pathlib import Path
 from typing import TextIO
+from unicodedata import normalize
 
 from recon.sources.bank.statement import AGAIN, Defect
 
@@ -55,7 +56,7 @@ def too_long(line: int, what: str, chars_max: int = FIELD_CHARS_MAX) -> Defect:
 
 def joined(parts: Iterable[str]) -> str:
     """The parts that say something, each once, with single spaces."""
-    distinct = dict.fromkeys(" ".join(part.split()) for part in parts)
+    distinct = dict.fromkeys(" ".join(normalize("NFC", part).split()) for part in parts)
     return " ".join(part for part in distinct if part not in _FILLERS)
 
 
@@ -68,13 +69,12 @@ def unwrapped(pieces: Sequence[str], width: int | None = None) -> str:
     """
     if len(pieces) < 2:
         return "".join(pieces)
+    pieces = [piece.rstrip() for piece in pieces]  # editors add and strip these spaces
     apart, together = [pieces[0]], [pieces[0]]
     for before, piece in pairwise(pieces):
         if _LABEL.match(piece):
             piece = " " + piece
-        elif len(before.rstrip()) == width:
-            apart[-1], together[-1] = apart[-1].rstrip(), together[-1].rstrip()
-        else:
+        elif len(before) != width:
             apart.append(" ")
         apart.append(piece)
         together.append(piece)
