@@ -1,0 +1,34 @@
+"""Prove a ledger against gateway settlements and bank statements, to the minor unit."""
+
+from typing import TYPE_CHECKING
+
+from recon.model.errors import DamagedBookError, InputError, ReconError, RefusedError
+
+if TYPE_CHECKING:
+    from recon.api import Book, Run, Story, init, open, reconcile
+
+__all__ = [
+    "Book",
+    "DamagedBookError",
+    "InputError",
+    "ReconError",
+    "RefusedError",
+    "Run",
+    "Story",
+    "init",
+    "open",
+    "reconcile",
+]
+
+
+def __getattr__(name: str) -> object:
+    # The API loads DuckDB, which `recon --help` and the tx402 recorder have no use for.
+    if name not in __all__:
+        raise AttributeError(f"module 'recon' has no attribute {name!r}")
+    import recon.api
+
+    return getattr(recon.api, name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -2,6 +2,8 @@
 
 import click
 
+from recon.cli import books, exposures, lab, report, runs
+
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="recon-workbench")
@@ -10,3 +12,19 @@ def main() -> None:
 
     Exit status: 0 all is well; 2 bad input, nothing changed; 3 the books need attention.
     """
+
+
+for command in (
+    books.init,
+    books.ingest,
+    books.batches,
+    books.retract,
+    books.balance,
+    runs.run,
+    runs.explain,
+    runs.export,
+    report.report,
+    lab.lab,
+    exposures.exposures,
+):
+    main.add_command(command)

@@ -27,8 +27,9 @@ book_option = click.option(
     "folder",
     type=click.Path(path_type=Path),
     default=".",
+    envvar="RECON_BOOK",
     metavar="DIR",
-    help="The book's folder. Default: the current one.",
+    help="The book's folder. Default: $RECON_BOOK, or the current one.",
 )
 
 

@@ -41,6 +41,7 @@ class Opening(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     gateway_balance: int
     ledger_balance: int | None = None
     unbooked_fees: int = 0
+    held: int = 0
 
 
 class OpeningItem(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):

@@ -89,7 +89,13 @@ class Steps:
         return records(self.run(con, step, **values))
 
     def frame(self, con: Connection, step: str, /, **values: object) -> pl.DataFrame:
-        return self.run(con, step, **values).pl()
+        return frame(self.run(con, step, **values))
+
+
+def frame(result: Connection) -> pl.DataFrame:
+    import polars as pl
+
+    return pl.DataFrame(result.to_arrow_table())
 
 
 def records(result: Connection) -> list[dict[str, Any]]:

@@ -96,7 +96,9 @@ class Builder:
             reading = read(self.con, request)
             rewritten = reading.rows != path
             file = stage.add(reading.rows) if rewritten else source.file
-            like = Part(self.number, file, (), 0, 0, 0, source.name, batch.gateway, reading.first_row)
+            like = Part(
+                self.number, file, (), 0, 0, 0, source.name, batch.gateway, reading.first_row
+            )
             parts.append(describe(self.con, stage, batch.table, file, like, ours=rewritten))
             sources.append(replace(source, format=reading.format))
             statements += reading.statements
@@ -153,16 +155,16 @@ def _refuse_doubled(tables: Tables, batch: Batch, held: list[Batch]) -> None:
     """Bank lines have no ids, so the same days in another format or wording would count twice."""
     earlier = [statement for other in (*held, batch) for statement in other.statements]
 
-    def shares_a_day(new: Statement) -> bool:
-        return any(
-            (old.account, old.currency) == (new.account, new.currency)
-            and old != new
-            and (
-                (old.last_day, old.closing) == (new.first_day, new.opening)
-                or (old.first_day, old.opening) == (new.last_day, new.closing)
-            )
-            for old in earlier
+    def runs_into(first: Statement, second: Statement) -> bool:
+        return (
+            first != second
+            and (first.account, first.currency) == (second.account, second.currency)
+            and first.closing == second.opening
+            and second.first_day <= first.last_day <= second.last_day
         )
+
+    def shares_a_day(new: Statement) -> bool:
+        return any(runs_into(old, new) or runs_into(new, old) for old in earlier)
 
     whole_days = [statement for statement in batch.statements if not shares_a_day(statement)]
     create_table(tables.con, "stated", whole_days, STATEMENT_SHAPE)

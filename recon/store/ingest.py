@@ -171,7 +171,7 @@ def _unchanged(then: Snapshot, now: Snapshot, tables: Iterable[TableName]) -> bo
 
 
 def _same_as(snapshot: Snapshot, batch: Batch) -> Batch | None:
-    """The batch that this one merely repeats. It is not recorded twice, so one retract undoes it."""
+    """The batch that this one merely repeats. It is recorded once, so one retract undoes it."""
 
     def request(b: Batch) -> object:
         return b.gateway, {source.file.digest for source in b.sources}, b.through

@@ -1,4 +1,4 @@
-"""The append-only SQLite journal. A write exists once its event is committed here, and not before."""
+"""The append-only SQLite journal. A write exists once its event is committed here."""
 
 import json
 import sqlite3

@@ -120,7 +120,7 @@ class Tables:
     ) -> None:
         """View ``name`` over one derived file a part, with its ``part`` and ``feed``.
 
-        With ``by_row`` the files have a ``position``: the view gains row_id and hides replaced rows.
+        With ``by_row`` the files have a ``position``, so the view has row_id and can be ``live``.
         """
         paths = [path_of(part) for part in parts] or [path_of(self._empty(table))]
         self._bind_parts(name, parts)

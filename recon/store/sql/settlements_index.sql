@@ -1,9 +1,9 @@
 -- What does each line do to the gateway's balance? One row a line, under the key of its reference.
--- A plain line can be settled by one equal movement alone. Its family is the charge behind it.
+-- A plain line can be settled by one equal movement alone.
 SELECT
     key_half(digest) AS key,
     check_half(digest) AS key_check,
-    coalesce(nullif(key_of(original_ref), 0), key) AS family,
+    nullif(key_of(original_ref), 0) AS original_key,
     position::UINTEGER AS position,
     kind,
     digest IS NOT NULL AND kind NOT IN ('payout', 'fee') AND amount <> 0 AS plain,

@@ -1,0 +1,111 @@
+"""A query's result as Parquet, CSV or a workbook. Text stays text when a spreadsheet opens it."""
+
+from __future__ import annotations
+
+import uuid
+from datetime import date, datetime
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+from recon.model.errors import InputError
+from recon.model.money import exponents
+from recon.model.sql import Connection, frame, quoted
+
+EXCEL_ROWS = 1_048_575
+_EXCEL_TEXT = 32_767
+_EXCEL_DIGITS = 15
+_MONEY = {"difference", "ledger_amount", "gateway_amount"}
+_WIDTHS = {"explanation": 80, "remedy": 60, "description": 40, "memo": 40}
+# A spreadsheet runs a cell that starts like this. Reading a canonical CSV removes the apostrophe.
+_FORMULA = r"^('*[=+\-@\t\r])"
+
+
+def write_table(con: Connection, query: str, path: Path, name: str) -> int:
+    """The file appears whole or not at all."""
+    writers = {".parquet": _parquet, ".csv": _csv, ".xlsx": _workbook}
+    if path.suffix.lower() not in writers:
+        raise InputError(f"{path}: unknown kind of file. End its name in .parquet, .csv or .xlsx.")
+    if not path.parent.is_dir():
+        raise InputError(f"{path}: the folder {path.parent} does not exist. Create it first.")
+    draft = path.with_name(f".{uuid.uuid4().hex}{path.suffix}")
+    try:
+        count = writers[path.suffix.lower()](con, query, draft, name)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+    return count
+
+
+def _parquet(con: Connection, query: str, path: Path, name: str) -> int:
+    copy = f"COPY ({query}) TO $path (FORMAT parquet)"
+    return int(con.execute(copy, {"path": str(path)}).fetchall()[0][0])
+
+
+def _csv(con: Connection, query: str, path: Path, name: str) -> int:
+    columns = [
+        f"regexp_replace({quoted(column)}, $formula, '''\\1') AS {quoted(column)}"
+        if kind == "VARCHAR"
+        else quoted(column)
+        for column, kind, *_ in con.execute(f"DESCRIBE {query}").fetchall()
+    ]
+    copy = f"COPY (SELECT {', '.join(columns)} FROM ({query})) TO $path (FORMAT csv)"
+    return int(con.execute(copy, {"path": str(path), "formula": _FORMULA}).fetchall()[0][0])
+
+
+def _workbook(con: Connection, query: str, path: Path, name: str) -> int:
+    import polars as pl
+    from xlsxwriter import Workbook
+
+    count = int(con.execute(f"SELECT count(*) FROM ({query})").fetchall()[0][0])
+    if count > EXCEL_ROWS:
+        raise InputError(f"A sheet holds {EXCEL_ROWS:,} rows, not {count:,}. Use .csv or .parquet.")
+    zone = con.execute("SELECT getvariable('timezone')").fetchall()[0][0]
+    times = pl.selectors.datetime().dt.convert_time_zone(zone).dt.replace_time_zone(None)
+    rows = frame(con.execute(query)).with_columns(times)
+    # People read the breaks, so their money is in major units. Canonical rows stay canonical.
+    in_major = _MONEY if "break_id" in rows.columns[:1] else set()
+    with Workbook(path, {"constant_memory": True}) as book:
+        sheet = _Sheet(book, name, rows.columns, count)
+        for number, row in enumerate(rows.iter_rows(named=True), 1):
+            for place, (column, value) in enumerate(row.items()):
+                sheet.write(number, place, value, row["currency"] if column in in_major else None)
+    return count
+
+
+class _Sheet:
+    def __init__(self, book: Any, name: str, columns: list[str], count: int) -> None:
+        self.sheet = book.add_worksheet(name)
+        self.text = book.add_format({"num_format": "@"})
+        self.day = book.add_format({"num_format": "yyyy-mm-dd"})
+        self.time = book.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"})
+        self.money = {
+            n: book.add_format({"num_format": f"#,##0{'.' * bool(n)}{'0' * n}"}) for n in range(5)
+        }
+        header = book.add_format({"bold": True, "bg_color": "#1f2a44", "font_color": "#ffffff"})
+        for place, column in enumerate(columns):
+            self.sheet.set_column(place, place, _WIDTHS.get(column, 22))
+            self.sheet.write_string(0, place, column, header)
+        self.sheet.freeze_panes(1, 1)
+        self.sheet.autofilter(0, 0, count, len(columns) - 1)
+
+    def write(self, row: int, column: int, value: object, currency: str | None) -> None:
+        if isinstance(value, date):
+            style = self.time if isinstance(value, datetime) else self.day
+            self.sheet.write_datetime(row, column, value, style)
+        elif isinstance(value, int):
+            exponent = exponents()[currency] if currency else 0
+            number = Decimal(value).scaleb(-exponent)
+            if abs(value) < 10**_EXCEL_DIGITS:
+                self.sheet.write_number(
+                    row, column, number, self.money[exponent] if currency else None
+                )
+            else:  # Excel would round it
+                self.sheet.write_string(row, column, str(number), self.text)
+        elif isinstance(value, str) and len(value) > _EXCEL_TEXT:
+            raise InputError(
+                f"Row {row} holds text of {len(value):,} characters, and a cell holds "
+                f"{_EXCEL_TEXT:,}. Use .csv or .parquet."
+            )
+        elif value is not None:
+            self.sheet.write_string(row, column, str(value), self.text)

@@ -1,0 +1,201 @@
+"""A run: the book judged as of one moment."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from datetime import datetime
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import duckdb
+
+from recon.api.page import Block, Page, Table, counted
+from recon.api.story import Story
+from recon.matching.result import Result
+from recon.matching.stored import Alert
+from recon.matching.story import gather
+from recon.model.errors import InputError
+from recon.model.money import format_money
+from recon.model.schemas import SCHEMAS
+from recon.model.settings import Settings
+from recon.model.sql import frame
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_WHERE_FROM = "source_file, source_row"
+QUERIES = {
+    "breaks": "FROM breaks ORDER BY occurred_at, break_id",
+    "lines": f"SELECT {', '.join(SCHEMAS['settlements'].columns)}, gateway, bucket, break_id, "
+    f"{_WHERE_FROM} FROM lines ORDER BY reported_at, gateway, settlement_line_id",
+    "entries": f"SELECT {', '.join(SCHEMAS['ledger'].columns)}, {_WHERE_FROM} FROM entries "
+    "ORDER BY occurred_at, ledger_entry_id",
+    "payouts": "FROM payouts ORDER BY paid_at, gateway, payout_id, currency",
+    "bank": f"SELECT {', '.join(SCHEMAS['bank'].columns)}, gateway, payout_id, bucket, "
+    f"{_WHERE_FROM} FROM bank ORDER BY booked_on, bank_line_id",
+    "matches": "FROM matches ORDER BY reported_at, gateway, settlement_line_id",
+    "in_transit": "FROM in_transit ORDER BY occurred_at, break_id",
+}
+
+
+class Run(Page):
+    """Frames are Polars, computed when asked for, with money in minor units."""
+
+    def __init__(self, result: Result, alerts: Sequence[Alert] = (), owner: object = None) -> None:
+        self.result = result
+        self._book_alerts = list(alerts)
+        self._owner = owner  # a scratch book must live as long as its run
+
+    @property
+    def as_of(self) -> datetime:
+        return self.result.as_of
+
+    @property
+    def settings(self) -> Settings:
+        return self.result.snapshot.settings
+
+    @property
+    def alerts(self) -> list[Alert]:
+        """Each has a ``kind`` and a ``message``."""
+        return [*self._book_alerts, *self.result.alerts]
+
+    @property
+    def break_counts(self) -> dict[str, int]:
+        return self.result.counts("known_breaks", "count(*)")
+
+    @property
+    def line_counts(self) -> dict[str, int]:
+        return self.result.counts("buckets", "sum(lines)")
+
+    @property
+    def needs_attention(self) -> bool:
+        return bool(self.break_counts or self.alerts)
+
+    @property
+    def breaks(self) -> pl.DataFrame:
+        """One row an open break, with its explanation and remedy."""
+        return self.sql(QUERIES["breaks"])
+
+    @property
+    def in_transit(self) -> pl.DataFrame:
+        """One row an item that only one side has, and that is not overdue."""
+        return self.sql(QUERIES["in_transit"])
+
+    @property
+    def lines(self) -> pl.DataFrame:
+        """Every settlement line, with its ``bucket``."""
+        return self.sql(QUERIES["lines"])
+
+    @property
+    def entries(self) -> pl.DataFrame:
+        return self.sql(QUERIES["entries"])
+
+    @property
+    def payouts(self) -> pl.DataFrame:
+        """One row a payout and currency, with its status in the gateway, ledger and bank."""
+        return self.sql(QUERIES["payouts"])
+
+    @property
+    def bank(self) -> pl.DataFrame:
+        return self.sql(QUERIES["bank"])
+
+    @property
+    def matches(self) -> pl.DataFrame:
+        """Each line beside the ledger transaction that it was judged against."""
+        return self.sql(QUERIES["matches"])
+
+    @property
+    def bridge(self) -> pl.DataFrame:
+        """One row a part of ``ledger_balance - gateway_balance``, by gateway and currency."""
+        import polars as pl
+
+        heads = ["gateway", "currency", "ledger_balance", "gateway_balance"]
+        rows = [
+            (*(bridge[head] for head in heads), name, amount)
+            for bridge in self.result.bridges()
+            for name, amount in (bridge["rows"] or {"matched": 0}).items()
+        ]
+        kinds = [pl.String, pl.String, pl.Int64, pl.Int64, pl.String, pl.Int64]
+        schema = dict(zip([*heads, "row", "amount"], kinds, strict=True))
+        return pl.DataFrame(rows, schema=schema, orient="row")
+
+    def sql(self, query: str, **values: object) -> pl.DataFrame:
+        """Query any table of the run. ``$name`` in the query takes its value from ``values``."""
+        try:
+            try:
+                return frame(self.result.worded().execute(query, values))
+            except duckdb.CatalogException:  # the views over every row are opened only on demand
+                return frame(self.result.with_rows().execute(query, values))
+        except duckdb.ProgrammingError as error:
+            raise InputError(f"{error}\ndocs/python.md lists a run's tables.") from None
+
+    def explain(self, any_id: str) -> Story:
+        """The story of a reference, or of an entry, transaction, line, payout or break."""
+        return Story(gather(self.result, str(any_id)), self.settings.zone)
+
+    def export(self, what: str, path: str | PathLike[str]) -> int:
+        """Write the frame of that name to .parquet, .csv or .xlsx, and count its rows."""
+        from recon.api.export import write_table
+
+        if what not in QUERIES:
+            raise InputError(f"Cannot export {what!r}. Choose from {', '.join(QUERIES)}.")
+        reads_rows = what in ("lines", "entries", "bank", "matches")
+        con = self.result.with_rows() if reads_rows else self.result.worded()
+        return write_table(con, QUERIES[what], Path(path), what)
+
+    def summary(self) -> dict[str, Any]:
+        """What ``recon run --json`` prints."""
+        return {
+            "as_of": self.as_of.astimezone(self.settings.zone).isoformat(),
+            "breaks": self.break_counts,
+            "lines": self.line_counts,
+            "alerts": [{"kind": alert.kind, "message": alert.message} for alert in self.alerts],
+            "bridge": self.result.bridges(),
+        }
+
+    def blocks(self) -> list[Block]:
+        return summary_blocks(self.summary())
+
+
+def summary_blocks(summary: dict[str, Any]) -> list[Block]:
+    breaks, lines, alerts = summary["breaks"], summary["lines"], summary["alerts"]
+    found = f"{counted(sum(breaks.values()), 'break')} and {counted(len(alerts), 'alert')}"
+    blocks: list[Block] = [
+        f"{'Needs attention' if breaks or alerts else 'Reconciled'}: {found} as of "
+        f"{datetime.fromisoformat(summary['as_of']):%Y-%m-%d %H:%M}. "
+        f"{lines.get('matched', 0):,} of {counted(sum(lines.values()), 'line')} matched."
+    ]
+    blocks += [f"Alert, {alert['kind']}: {alert['message']}" for alert in alerts]
+    if breaks:
+        blocks.append(Table("Breaks", (), [(name, f"{n:,}") for name, n in breaks.items()], [1]))
+    for bridge in summary["bridge"]:
+        title, currency = f"{bridge['gateway']}, {bridge['currency']}", bridge["currency"]
+        ends = (
+            "Gateway balance",
+            bridge["gateway_balance"],
+            "Ledger balance",
+            bridge["ledger_balance"],
+        )
+        blocks.append(_statement(f"Bridge: {title}", *ends, bridge["rows"], currency))
+        if bank := bridge.get("bank"):
+            ends = ("Received by the bank", bank["received"], "Paid out", bank["paid_out"])
+            blocks.append(_statement(f"Bank: {title}", *ends, bank["rows"], currency))
+    return blocks
+
+
+def _statement(
+    title: str,
+    first: str,
+    opening: int,
+    last: str,
+    closing: int,
+    rows: dict[str, int],
+    currency: str,
+) -> Table:
+    amounts = [
+        (first, opening),
+        *((f"+ {name}", n) for name, n in rows.items()),
+        (f"= {last}", closing),
+    ]
+    return Table(title, (), [(name, format_money(n, currency)) for name, n in amounts], [1])

@@ -1,0 +1,103 @@
+"""Commands that make a book and change which rows it holds."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+import recon
+from recon.cli.common import Outcome, answers, book_option
+
+gateway_option = click.option("--gateway", metavar="NAME", help="Needed if the book has several.")
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
+@answers
+def init(folder: Path) -> Outcome:
+    """Make a book in DIR. Nothing already there is overwritten."""
+    from recon.views.notebooks import copy_notebooks
+
+    book = recon.init(folder)
+    copy_notebooks(book.folder)
+    text = (
+        f"The book is ready in {folder}. Name your accounts in {folder / 'recon.toml'}, then:\n"
+        f"  cd {folder}\n  recon ingest ledger FILE\n  recon ingest settlements FILE\n  recon run"
+    )
+    return Outcome({"book": str(book.folder)}, text)
+
+
+@click.command()
+@click.argument("table", type=click.Choice(["ledger", "settlements", "bank"]))
+@click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@gateway_option
+@click.option("--through", metavar="DATE", help="The feed is complete to this date.")
+@click.option("--supersede", is_flag=True, help="Let rows replace held ones that differ.")
+@book_option
+@answers
+def ingest(
+    table: str,
+    files: tuple[str, ...],
+    gateway: str | None,
+    through: str | None,
+    supersede: bool,
+    folder: Path,
+) -> Outcome:
+    """Take in files, globs, or a ledger's PostgreSQL URL, as one batch."""
+    book = recon.open(folder)
+    if table == "settlements":
+        done = book.ingest_settlements(files, gateway=gateway, through=through, supersede=supersede)
+    elif gateway:
+        raise recon.InputError(f"All gateways share the {table}. Leave --gateway out.")
+    else:
+        take = book.ingest_ledger if table == "ledger" else book.ingest_bank
+        done = take(files, through=through, supersede=supersede)
+    return Outcome(asdict(done), str(done))
+
+
+@click.command()
+@book_option
+@answers
+def batches(folder: Path) -> Outcome:
+    """List the batches that the book holds."""
+    book = recon.open(folder)
+    return Outcome({"batches": [asdict(batch) for batch in book.ingests()]}, str(book))
+
+
+@click.command()
+@click.argument("batch", type=int)
+@book_option
+@answers
+def retract(batch: int, folder: Path) -> Outcome:
+    """Take a batch back. The journal keeps both events."""
+    done = recon.open(folder).retract(batch)
+    return Outcome(asdict(done), f"Retracted batch {batch}, {done.table} from {done.origin}.")
+
+
+# Unknown options pass, so that a negative amount is not taken for one.
+@click.command(context_settings={"ignore_unknown_options": True})
+@click.argument("day", metavar="DATE")
+@click.argument("amount")
+@click.argument("currency")
+@gateway_option
+@book_option
+@answers
+def balance(day: str, amount: str, currency: str, gateway: str | None, folder: Path) -> Outcome:
+    """Record what the gateway says that it held at the end of DATE.
+
+    With a decimal point AMOUNT is in major units (28.13); a whole number is in minor units (2813).
+    """
+    from recon.model.money import format_money, to_minor
+
+    minor = to_minor(amount, currency if "." in amount else "JPY")  # the yen has no decimals
+    kept = recon.open(folder).record_balance(day, minor, currency, gateway=gateway)
+    return Outcome(
+        {
+            "gateway": kept.gateway,
+            "date": kept.day,
+            "currency": kept.currency,
+            "amount": kept.amount,
+        },
+        f"Recorded a balance of {format_money(kept.amount, kept.currency)} at the {kept.gateway} "
+        f"gateway on {kept.day}.",
+    )

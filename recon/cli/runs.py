@@ -1,0 +1,54 @@
+"""Commands that judge a book and show the result."""
+
+from pathlib import Path
+
+import click
+
+import recon
+from recon.cli.common import Outcome, answers, book_option
+
+
+@click.command()
+@click.option("--as-of", metavar="WHEN", help="A time, or a date for its end. Default: now.")
+@click.option("--from-scratch", is_flag=True, help="Ignore the stored run. The result is the same.")
+@book_option
+@answers
+def run(as_of: str | None, from_scratch: bool, folder: Path) -> Outcome:
+    """Reconcile, and print the breaks, alerts and bridge."""
+    from recon.api.page import as_text
+    from recon.api.run import summary_blocks
+
+    summary = recon.open(folder).reconcile(as_of, from_scratch=from_scratch).summary()
+    blocks = summary_blocks(summary)
+    if summary["breaks"]:
+        blocks.append("Next: `recon lab`, `recon export breaks FILE` or `recon explain ID`.")
+    return Outcome(summary, as_text(blocks), bool(summary["breaks"] or summary["alerts"]))
+
+
+@click.command()
+@click.argument("any_id")
+@book_option
+@answers
+def explain(any_id: str, folder: Path) -> Outcome:
+    """Tell the story of a reference, entry, transaction, line, payout or break."""
+    story = recon.open(folder).current_run().explain(any_id)
+    return Outcome(story.to_dict(), str(story))
+
+
+@click.command()
+@click.argument(
+    "what",
+    type=click.Choice(["breaks", "lines", "entries", "payouts", "bank", "matches", "in_transit"]),
+)
+@click.argument("file", type=click.Path(path_type=Path))
+@book_option
+@answers
+def export(what: str, file: Path, folder: Path) -> Outcome:
+    """Write a table of the last run to FILE: .parquet, .csv or .xlsx."""
+    last = recon.open(folder).last_run()
+    rows = last.export(what, file)
+    as_of = last.as_of.astimezone(last.settings.zone)
+    return Outcome(
+        {"file": str(file), "rows": rows, "as_of": as_of},
+        f"Wrote {rows:,} rows of {what} to {file}, from the run as of {as_of:%Y-%m-%d %H:%M}.",
+    )

@@ -1,0 +1,164 @@
+"""The facts of a run, other than rows, as tables: settings, calendars, balances and decisions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import date, datetime, timedelta
+from typing import Literal
+
+from msgspec.structs import asdict
+
+from recon.model.calendars import DAY, add_business_days, end_of
+from recon.model.money import exponents
+from recon.model.schemas import TableName
+from recon.model.settings import Settings
+from recon.model.sql import Connection, Steps, bind, bind_rows, create_table
+from recon.store.manifest import STATEMENT_SHAPE
+from recon.store.snapshot import Snapshot
+
+steps = Steps(__file__)
+
+# For this long after the start date, a payout may hold money from before it.
+OPENING_DAYS = 31
+_NO_START = date(1800, 1, 1)
+_TEXT, _MONEY = "VARCHAR", "HUGEINT"
+
+
+@dataclass(frozen=True)
+class Ruling:
+    """One case of a person's decision. It holds while the case still has this ``state``."""
+
+    decision: int
+    outcome: str  # its row in the bridge
+    break_id: str
+    state: str
+
+
+@dataclass(frozen=True)
+class Unmatched:
+    """A movement or line that a person has said must not pair by itself."""
+
+    side: Literal["ledger", "gateway"]
+    gateway: str
+    id: str  # transaction_id or settlement_line_id
+    external_ref: str
+
+
+def bind_moment(con: Connection, settings: Settings, as_of: datetime) -> None:
+    """The variables and macros that a fresh run and a stored one both need."""
+    today = as_of.astimezone(settings.zone).date()
+    start = settings.start_date or _NO_START
+    bind(
+        con,
+        as_of=as_of,
+        today=today,
+        complete_day=today if as_of >= end_of(today, settings.zone) else today - DAY,
+        start=start,
+        opening_until=start + timedelta(OPENING_DAYS),
+    )
+    gateways = sorted(settings.gateways.items())
+    by_reference = [name if g.match_by == "reference" else None for name, g in gateways]
+    bind_rows(con, "reference_gateways", by_reference, _TEXT)
+    bind_rows(con, "summary_gateways", [n for n, g in gateways if g.match_by != "reference"], _TEXT)
+    con.execute(
+        "SET VARIABLE exponents = map($codes, $decimals::INTEGER[])",
+        {"codes": list(exponents()), "decimals": list(exponents().values())},
+    )
+    steps.run(con, "macros")
+
+
+def load_settings(con: Connection, snapshot: Snapshot, unmatched: Sequence[Unmatched]) -> None:
+    settings, ledger = snapshot.settings, snapshot.settings.ledger
+    gateways = [
+        asdict(gateway)
+        | {
+            "name": name,
+            "fx_tolerance": int(gateway.fx_tolerance_percent * 10**6),
+            "through": _through(snapshot, "settlements", name),
+        }
+        for name, gateway in settings.gateways.items()
+    ]
+    texts = ["name", "clearing_account", "bank_account", "fees_booked", "match_by"]
+    shape = dict.fromkeys([*texts, "statement_account"], _TEXT) | {
+        "fee_accounts": "VARCHAR[]",
+        "window_days": "INTEGER",
+        "hold_days": "INTEGER",
+        "fx_tolerance": _MONEY,
+        "through": "DATE",
+    }
+    create_table(con, "gateways", gateways, shape)
+    # A ledger that lives in this book, and nowhere else, is never behind.
+    is_own = not ledger.external and all(b.posted for b in snapshot.manifest.of("ledger"))
+    bind(
+        con,
+        clearing_accounts=[gateway.clearing_account for gateway in settings.gateways.values()],
+        fx_accounts=[ledger.fx_rounding_account, ledger.fx_gain_loss_account],
+        ledger_through=date(2999, 12, 31) if is_own else _through(snapshot, "ledger"),
+        bank_through=_through(snapshot, "bank"),
+    )
+    names = ["side", "gateway", "id", "external_ref"]
+    create_table(con, "unmatched", unmatched, dict.fromkeys(names, _TEXT))
+    _load_openings(con, settings)
+    _load_balances(con, snapshot)
+
+
+def load_calendar(con: Connection, settings: Settings) -> None:
+    """``due`` is a day's last day within the window, and ``earliest`` its first."""
+    days = [day for (day,) in steps.run(con, "calendar_days").fetchall()]
+    rows = [
+        {
+            "gateway": name,
+            "day": day,
+            "due": add_business_days(day, gateway.window_days, gateway.calendar),
+            "earliest": add_business_days(day, -gateway.window_days, gateway.calendar),
+        }
+        for name, gateway in settings.gateways.items()
+        for day in days
+    ]
+    shape = {"gateway": _TEXT, "day": "DATE", "due": "DATE", "earliest": "DATE"}
+    create_table(con, "calendar", rows, shape)
+
+
+def load_rulings(con: Connection, rulings: Sequence[Ruling]) -> None:
+    shape = {"decision": "BIGINT", "outcome": _TEXT, "break_id": _TEXT, "state": _TEXT}
+    create_table(con, "rulings", rulings, shape)
+    steps.run(con, "results/rulings")
+
+
+def _through(snapshot: Snapshot, table: TableName, gateway: str | None = None) -> date | None:
+    batches = [batch for batch in snapshot.manifest.of(table) if batch.gateway == gateway]
+    return max((batch.through for batch in batches if batch.through), default=None)
+
+
+def _load_openings(con: Connection, settings: Settings) -> None:
+    eve = (settings.start_date or _NO_START) - DAY
+    openings, items = [], []
+    for name, gateway in settings.gateways.items():
+        for number, item in enumerate(gateway.opening_items, 1):
+            items.append(asdict(item) | {"gateway": name, "number": number, "day": item.date})
+        for currency, opening in gateway.opening.items():
+            place = {"gateway": name, "currency": currency}
+            openings.append(asdict(opening) | place)
+            if opening.held:
+                hold = {"side": "gateway", "kind": "hold", "amount": -opening.held, "number": 0}
+                items.append(hold | place | {"day": eve})
+    amounts = dict.fromkeys(["gateway_balance", "ledger_balance", "unbooked_fees"], _MONEY)
+    create_table(con, "openings", openings, {"gateway": _TEXT, "currency": _TEXT} | amounts)
+    shape = dict.fromkeys(["side", "gateway", "external_ref", "kind", "currency"], _TEXT)
+    create_table(
+        con, "opening_items", items, shape | {"amount": _MONEY, "day": "DATE", "number": "INTEGER"}
+    )
+
+
+def _load_balances(con: Connection, snapshot: Snapshot) -> None:
+    manifest = snapshot.manifest
+    statements = [
+        vars(statement) | {"gateway": batch.gateway}
+        for batch in (*manifest.of("settlements"), *manifest.of("bank"))
+        for statement in batch.statements
+    ]
+    create_table(con, "statements", statements, STATEMENT_SHAPE | {"gateway": _TEXT})
+    reported = [
+        asdict(b) for b in manifest.balances.values() if b.gateway in snapshot.settings.gateways
+    ]
+    shape = {"gateway": _TEXT, "currency": _TEXT, "day": "DATE", "amount": _MONEY}
+    create_table(con, "typed_balances", reported, shape)

@@ -1,0 +1,111 @@
+"""Run the matcher's steps in order."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+import duckdb
+
+from recon.matching import inputs, scope, stored
+from recon.matching.alerts import row_alerts
+from recon.matching.inputs import Ruling, Unmatched, steps
+from recon.matching.result import Result
+from recon.model.errors import InputError
+from recon.model.progress import progress
+from recon.model.sql import bind_rows
+from recon.store import indexes
+from recon.store.snapshot import Snapshot
+from recon.store.tables import Tables
+
+PAIRING = (
+    "legs", "gateway_lines", "movement_rules", "corrections", "movements", "implied_payouts",
+    "payout_refs", "summary_groups", "items", "equal_amounts", "netting", "differences",
+    "one_sided", "outcomes",
+)  # fmt: skip
+CHECKS = (
+    "flows", "item_cases", "balances", "payout_gaps", "loose_fees", "fee_groups", "payouts", "fees",
+    "over_refunds", "bridge",
+)  # fmt: skip
+BANK = ("statements", "deposits", "bank")
+
+
+def match(
+    snapshot: Snapshot,
+    as_of: datetime,
+    rulings: Sequence[Ruling] = (),
+    unmatched: Sequence[Unmatched] = (),
+    *,
+    from_scratch: bool = False,
+    remember: bool = False,
+    every_row: bool = False,
+) -> Result:
+    """Judge a snapshot. With ``remember``, the result becomes the book's last run."""
+    tables = snapshot.tables()
+    con = tables.con
+    with progress("Reconciling") as state:
+        try:
+            inputs.bind_moment(con, snapshot.settings, as_of)
+            if every_row:  # no gateway has plain pairs
+                bind_rows(con, "reference_gateways", [], "VARCHAR")
+            inputs.load_settings(con, snapshot, unmatched)
+            state.step = "summing balances"
+            _load_totals(tables, as_of)
+            state.step = "pairing by reference"
+            before = None if from_scratch else stored.resume(snapshot, con, as_of)
+            scope.select_rows(tables, as_of, before)
+            state.step = "judging what is left"
+            for step in PAIRING:
+                steps.run(con, f"pairing/{step}")
+            steps.run(con, "scope/kept_outcomes" if before else "scope/no_kept_outcomes")
+            state.step = "proving payouts and the bridge"
+            alerts = _check(tables, has_bank=bool(snapshot.manifest.of("bank")))
+            result = Result(snapshot, tables, as_of, rulings, alerts, is_fresh=True)
+        except (duckdb.ConversionException, duckdb.OutOfRangeException) as error:
+            raise InputError(
+                "A balance or a difference passes 64 bits of minor units. Check the unit of the "
+                "largest amounts, and retract the file that holds them."
+            ) from error
+        if remember:
+            has_previous = result.load_previous(as_last_run=False)
+            stored.save(snapshot, con, as_of, tuple(unmatched), alerts, has_previous)
+    return result
+
+
+def _load_totals(tables: Tables, as_of: datetime) -> None:
+    con = tables.con
+    indexes.totals_view(tables, "ledger", "ledger_totals", tables.parts("ledger"), as_of)
+    indexes.totals_view(tables, "settlements", "line_totals", tables.parts("settlements"), as_of)
+    con.execute("CREATE VIEW accounts_ever AS FROM ledger_totals")
+    if steps.rows(con, "unused_accounts"):  # perhaps only not yet
+        con.execute("DROP VIEW accounts_ever")
+        indexes.totals_view(tables, "ledger", "accounts_ever", tables.parts("ledger"))
+        for gateway in steps.rows(con, "unused_accounts"):
+            raise InputError(
+                _unused(gateway["name"], gateway["clearing_account"], gateway["accounts"])
+            )
+    inputs.load_calendar(con, tables.settings)
+    steps.run(con, "feeds")
+
+
+def _unused(gateway: str, account: str, accounts: list[str] | None) -> str:
+    if not accounts:
+        return "The book has no ledger yet. Add one with `recon ingest ledger FILE`."
+    listed = ", ".join(accounts[:20]) + (", ..." if len(accounts) > 20 else "")
+    return (
+        f"The clearing account {account!r} never appears in the ledger, whose accounts are: "
+        f"{listed}. Set clearing_account under [gateways.{gateway}] in recon.toml to the account "
+        "that mirrors the gateway's balance."
+    )
+
+
+def _check(tables: Tables, has_bank: bool) -> list[stored.Alert]:
+    con = tables.con
+    if has_bank:
+        tables.rows("bank", "bank_rows")
+    for step in (*CHECKS, *(BANK if has_bank else ["no_bank"]), "summaries"):
+        steps.run(con, f"checks/{step}")
+    for fault in steps.rows(con, "checks/proof"):
+        raise RuntimeError(
+            f"For {fault['gateway']} in {fault['currency']}, {fault['fault']}. This is a fault in "
+            "recon, not in your books: no result is given. Please report it."
+        )
+    return row_alerts(con, has_bank)

@@ -1,0 +1,113 @@
+"""A finished run: its tables on one connection, with people's decisions laid over them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+
+from recon.matching import inputs, scope, stored
+from recon.matching.alerts import stale_feeds
+from recon.matching.inputs import Ruling, steps
+from recon.matching.stored import Alert, StoredRun
+from recon.model.schemas import SCHEMAS
+from recon.model.sql import Connection, records
+from recon.store.snapshot import Snapshot
+from recon.store.tables import Tables
+
+
+class Result:
+    """``con`` holds the tables and views that docs/python.md lists.
+
+    A fresh result also has every step's working table; one loaded from the cache does not.
+    """
+
+    def __init__(
+        self,
+        snapshot: Snapshot,
+        tables: Tables,
+        as_of: datetime,
+        rulings: Sequence[Ruling],
+        alerts: Sequence[Alert],
+        *,
+        is_fresh: bool,
+    ) -> None:
+        self.snapshot, self.tables, self.as_of, self.is_fresh = snapshot, tables, as_of, is_fresh
+        self.con = tables.con
+        self._alerts = list(alerts)
+        self._opened: set[str] = set()
+        self.rule(rulings)
+        steps.run(self.con, "results/views")
+
+    @classmethod
+    def load(cls, snapshot: Snapshot, run: StoredRun, rulings: Sequence[Ruling]) -> Result | None:
+        """The stored run as it was, unless its tables are gone or were made by other rules."""
+        if run.recipe != stored.recipe(snapshot.settings):
+            return None
+        tables = snapshot.tables()
+        inputs.bind_moment(tables.con, snapshot.settings, run.as_of)
+        if not run.load(snapshot, tables.con, {name: name for name in stored.RESULTS}):
+            return None
+        scope.open_indexes(tables)
+        return cls(snapshot, tables, run.as_of, rulings, run.alerts, is_fresh=False)
+
+    def rule(self, rulings: Sequence[Ruling]) -> None:
+        """Lay other decisions over the same result. Nothing is matched again."""
+        inputs.load_rulings(self.con, rulings)
+
+    def worded(self) -> Connection:
+        """The connection, with the views in words: breaks, in_transit, explained."""
+        if "words" not in self._opened:
+            steps.run(self.con, "results/explanations")
+            self._opened.add("words")
+        return self.con
+
+    def with_rows(self) -> Connection:
+        """The connection, with the views over every row too: entries, lines, bank, matches."""
+        if "rows" not in self._opened:
+            for table in SCHEMAS:
+                self.tables.rows(table, f"stored_{table}")
+            steps.run(self.con, "results/rows")
+            self._opened.add("rows")
+        return self.worded()
+
+    def load_previous(self, as_last_run: bool = True) -> bool:
+        """Table ``previous_breaks``: those of the last run, or False if there was none.
+
+        With ``as_last_run``, a result that only repeats the last run on the same rows stands for
+        it, and so is compared with the run before.
+        """
+        self.con.execute("CREATE OR REPLACE TABLE previous_breaks AS FROM known_breaks LIMIT 0")
+        last = stored.latest(self.snapshot)
+        if not last:
+            return False
+        repeats = as_last_run and last.parts == stored.parts_of(self.snapshot)
+        table = "previous_breaks" if repeats else "known_breaks"
+        loaded = last.load(self.snapshot, self.con, {table: "previous_breaks"})
+        return loaded and (last.has_previous or not repeats)
+
+    @property
+    def alerts(self) -> list[Alert]:
+        return [*self._alerts, *stale_feeds(self.con)]
+
+    def counts(self, view: str, count: str) -> dict[str, int]:
+        query = f"SELECT bucket, {count} FROM {view} GROUP BY bucket ORDER BY bucket"
+        return dict(self.con.execute(query).fetchall())
+
+    def bridges(self) -> list[dict[str, Any]]:
+        """One statement a gateway and currency, with its bank leg where there are statements."""
+        bridges: dict[tuple[str, str], dict[str, Any]] = {
+            (row["gateway"], row["currency"]): row | {"rows": {}}
+            for row in steps.rows(self.con, "results/balances")
+        }
+        for row in records(self.con.execute("FROM bridge ORDER BY ALL")):
+            bridges[row["gateway"], row["currency"]]["rows"][row["row"]] = row["amount"]
+        for row in records(self.con.execute("FROM bank_bridge ORDER BY ALL")):
+            bank = bridges[row["gateway"], row["currency"]].setdefault(
+                "bank", {"paid_out": 0, "received": 0, "rows": {}}
+            )
+            bank["paid_out"] += row["paid_out"]
+            bank["received"] += row["received"]
+            if row["row"] != "deposited":
+                bank["rows"][row["row"]] = row["amount"]
+        return list(bridges.values())

@@ -1,0 +1,39 @@
+-- Would another column of the export match most of a sample of the unmatched lines? At most one row.
+WITH sample AS (
+    FROM work_lines
+    WHERE row_id IN (
+        SELECT row_id
+        FROM open_items
+        WHERE gateway = getvariable('gateway') AND side = 'gateway' AND kind <> 'payout'
+            AND rule IN ('alone', 'stale')
+        ORDER BY id
+        LIMIT 2000
+    )
+),
+
+candidates AS (
+    SELECT
+        row_id,
+        CASE WHEN contains(entry, '=') THEN trim(split_part(entry, '=', 1)) ELSE 'other_refs' END AS name,
+        unnest(CASE
+            WHEN contains(entry, '=') THEN [trim(entry[strpos(entry, '=') + 1:])]
+            ELSE regexp_split_to_array(trim(entry), '[\s,|]+')
+        END) AS ref,
+        0 AS preference
+    FROM (SELECT row_id, unnest(string_split(other_refs, ';')) AS entry FROM sample)
+    UNION ALL
+    SELECT
+        row_id, unnest(['original_ref', 'settlement_line_id', 'description']),
+        unnest([original_ref, settlement_line_id, description]), 1
+    FROM sample
+)
+
+SELECT name, count(DISTINCT row_id) AS hits, (SELECT count(*) FROM sample) AS sampled
+FROM candidates
+WHERE ref IN (
+    SELECT ref FROM open_items WHERE gateway = getvariable('gateway') AND side = 'ledger'
+)
+GROUP BY name, preference
+HAVING 2 * hits > sampled
+ORDER BY hits DESC, preference, name
+LIMIT 1

@@ -1,0 +1,13 @@
+-- Which days will need a due date? One row a day.
+SELECT DISTINCT unnest([day, last_day(day)]) AS day
+FROM (
+    SELECT day FROM ledger_totals
+    UNION
+    SELECT day FROM line_totals
+    UNION
+    SELECT arrives_on FROM line_totals WHERE arrives_on IS NOT NULL
+    UNION
+    SELECT day FROM opening_items
+    UNION
+    SELECT getvariable('start') - 1
+)

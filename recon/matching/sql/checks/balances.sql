@@ -1,0 +1,79 @@
+-- Both balances, summed straight from the rows' daily totals and apart from the matcher. A stated
+-- opening balance stands in for whatever lies before the start date. One row a gateway and currency.
+CREATE TABLE daily AS
+SELECT gateway, currency, day, sum(ledger)::HUGEINT AS ledger, sum(net)::HUGEINT AS net
+FROM (
+    SELECT name AS gateway, currency, day, debits + credits AS ledger, 0 AS net
+    FROM ledger_totals JOIN gateways ON account = clearing_account
+    UNION ALL
+    SELECT feed, currency, day, 0, gross - fee FROM line_totals
+    UNION ALL
+    SELECT gateway, currency, day, 0, own_gross::DECIMAL(38) FROM payout_sums WHERE implied
+)
+GROUP BY ALL;
+
+CREATE TABLE balances AS
+WITH sums AS (
+    SELECT
+        gateway, currency, sum(ledger) AS ledger, sum(net) AS net,
+        sum(ledger) FILTER (day < getvariable('start')) AS ledger_before,
+        sum(net) FILTER (day < getvariable('start')) AS net_before
+    FROM daily
+    GROUP BY ALL
+),
+
+-- An export with a running balance says what the gateway held before its first line.
+stated AS (
+    SELECT gateway, currency, min(first_day) AS first_day, arg_min(opening, (first_day, last_day)) AS opening
+    FROM statements
+    WHERE gateway IS NOT NULL AND opening IS NOT NULL
+    GROUP BY ALL
+)
+
+SELECT
+    gateway,
+    currency,
+    openings.gateway_balance IS NOT NULL AS has_opening,
+    coalesce(openings.unbooked_fees, 0) AS unbooked_fees,
+    coalesce(openings.ledger_balance - coalesce(ledger_before, 0), 0) AS ledger_brought,
+    coalesce(openings.gateway_balance - coalesce(net_before, 0), 0) AS gateway_brought,
+    CASE WHEN has_opening THEN gateway_brought ELSE coalesce(stated.opening - (
+        SELECT coalesce(sum(net), 0) FROM daily
+        WHERE daily.gateway = stated.gateway AND daily.currency = stated.currency
+            AND daily.day < stated.first_day
+    ), 0) END AS running_from,
+    coalesce(ledger, 0) + ledger_brought AS ledger_balance,
+    coalesce(net, 0) + gateway_brought AS gateway_balance
+FROM sums
+FULL JOIN openings USING (gateway, currency)
+LEFT JOIN stated USING (gateway, currency);
+
+-- The gateway's balance at the end of each day that something moved.
+CREATE VIEW running_balances AS
+SELECT
+    gateway, currency, day,
+    running_from + sum(net) OVER (PARTITION BY gateway, currency ORDER BY day) AS balance
+FROM daily JOIN balances USING (gateway, currency);
+
+-- A reported balance that is not the sum of the lines. A gap that merely persists is one break.
+INSERT INTO cases BY NAME
+WITH compared AS (
+    SELECT
+        report.*,
+        coalesce(balance, balances.running_from, 0) AS summed,
+        summed - amount AS difference
+    FROM reported AS report
+    ASOF LEFT JOIN running_balances AS running
+        ON running.gateway = report.gateway AND running.currency = report.currency
+        AND running.day <= report.day
+    LEFT JOIN balances ON balances.gateway = report.gateway AND balances.currency = report.currency
+    WHERE report.day BETWEEN getvariable('start') AND getvariable('complete_day')
+)
+
+SELECT
+    name_of([gateway, 'balance', day::VARCHAR, currency]) AS break_id, gateway,
+    day::VARCHAR AS external_ref, 'balance_mismatch' AS bucket, currency, difference,
+    summed AS ledger_amount, amount AS gateway_amount, midnight_of(day) AS occurred_at,
+    difference::VARCHAR AS state
+FROM compared
+QUALIFY difference NOT IN (0, lag(difference, 1, 0) OVER (PARTITION BY gateway, currency ORDER BY day));

@@ -1,0 +1,93 @@
+-- Did each payout reach the bank? One row a payout that has left the gateway.
+-- It is judged only over days that a statement covers.
+CREATE TABLE bank_payouts AS
+WITH booked AS (
+    SELECT
+        payout_no AS no,
+        sum(line.amount) FILTER (sign(line.amount) = sign(payout.amount)) AS deposited,
+        count(*) FILTER (sign(line.amount) = sign(payout.amount)) AS deposits,
+        max(booked_on) FILTER (line.amount = -payout.amount) AS returned_on,
+        count(*) FILTER (line.amount = -payout.amount) AS returns,
+        min(booked_on) AS booked_on,
+        arg_min(bank_line_id, (booked_on, sign(line.amount) <> sign(payout.amount), bank_line_id))
+            AS bank_line_id,
+        min(rule) AS rule
+    FROM deposits
+    JOIN bank_lines AS line ON line.no = bank_no
+    JOIN expected_deposits AS payout ON payout.no = payout_no
+    GROUP BY ALL
+),
+
+coverage AS (
+    SELECT payout.no, min(bank_reach.first_day) AS first_day, max(bank_reach.last_day) AS last_day
+    FROM expected_deposits AS payout
+    JOIN bank_reach
+        ON bank_reach.currency = payout.currency AND coalesce(lot = bank_reach.account, lot IS NULL)
+    GROUP BY ALL
+),
+
+judged AS (
+    SELECT
+        payout.*, booked_on, bank_line_id, returned_on, rule,
+        coalesce(deposited, 0) - coalesce(returns, 0) * amount AS received,
+        EXISTS (
+            FROM gateway_lines AS line
+            WHERE line.gateway = payout.gateway AND line.kind = 'adjustment'
+                AND payout.payout_id IN (line.original_ref, line.ref) AND line.gross = payout.amount
+        ) AS has_failed,
+        coverage.last_day >= payout.last_day AND NOT EXISTS (
+            FROM statement_gaps AS gap
+            WHERE gap.currency = payout.currency AND coalesce(lot = gap.account, lot IS NULL)
+                AND gap.first_day <= payout.last_day AND gap.last_day >= payout.first_day
+        ) AS is_reached,
+        getvariable('today') > payout.last_day AS is_late,
+        coalesce(arrives_on >= coverage.first_day, false) AS is_covered,
+        deposits, returns
+    FROM expected_deposits AS payout
+    LEFT JOIN booked USING (no)
+    LEFT JOIN coverage USING (no)
+)
+
+SELECT
+    *,
+    CASE
+        WHEN has_failed AND received = 0 THEN 'failed'
+        WHEN received = amount THEN 'deposited'
+        WHEN arrives_on < getvariable('start') THEN 'no_statement'
+        WHEN returns > 0 THEN 'returned_payout'
+        WHEN deposits > 0 THEN 'bank_mismatch'
+        WHEN NOT is_covered THEN 'no_statement'
+        WHEN is_late AND is_reached THEN 'missing_in_bank'
+        ELSE 'deposit_in_transit'
+    END AS status,
+    CASE WHEN status NOT IN ('failed', 'deposited', 'no_statement')
+        THEN name_of([gateway, 'bank', payout_id, currency])
+    END AS break_id
+FROM judged;
+
+INSERT INTO cases BY NAME
+SELECT
+    break_id, gateway, payout_id AS external_ref, status AS bucket, currency,
+    amount - received AS difference, amount AS gateway_amount, received AS ledger_amount,
+    coalesce(midnight_of(returned_on), paid_at) AS occurred_at, last_day AS due,
+    status <> 'deposit_in_transit' AS is_break,
+    CASE WHEN status = 'deposit_in_transit' AND is_late THEN 'bank' END AS waits_on,
+    bank_line_id AS line_id, payout_id, 'payout' AS kind, concat_ws(' ', amount, received) AS state
+FROM bank_payouts
+WHERE break_id IS NOT NULL;
+
+-- Rent and payroll are no breaks. They are listed so that a person can match a deposit by hand.
+INSERT INTO cases BY NAME
+SELECT
+    name_of(['bank line', bank_line_id]) AS break_id, reference AS external_ref,
+    'other_bank_line' AS bucket, currency, -amount AS difference, amount AS ledger_amount,
+    midnight_of(booked_on) AS occurred_at, false AS is_break, bank_line_id AS line_id,
+    description AS detail, concat_ws(' ', amount, booked_on) AS state
+FROM bank_lines
+WHERE no NOT IN (SELECT bank_no FROM deposits);
+
+CREATE TABLE banked_lines AS
+SELECT line.row_id, payout.gateway, payout.payout_id
+FROM deposits
+JOIN bank_lines AS line ON line.no = bank_no
+JOIN expected_deposits AS payout ON payout.no = payout_no;

@@ -1,0 +1,52 @@
+-- The parts of ledger balance minus gateway balance. One row a bucket, or a case that is open.
+-- Each side moves its balance by gross - fee, and the gateway's counts against the ledger's.
+CREATE TABLE bridge_parts AS
+WITH signed AS (SELECT *, CASE side WHEN 'ledger' THEN 1 ELSE -1 END AS sign FROM flows),
+
+parts(gateway, currency, name, break_id, amount, lines) AS (
+    SELECT gateway, currency, bucket, break_id, sign * gross, lines FROM signed
+    UNION ALL
+    SELECT
+        gateway, own_currency, CASE bucket WHEN 'before_start' THEN bucket ELSE 'fees_not_booked' END,
+        NULL, -sign * fee, 0
+    FROM signed
+    UNION ALL
+    -- A line read in its original currency still moved the balance in its own.
+    SELECT gateway, unnest([currency, own_currency]), 'conversion', NULL, unnest([gross, -own_gross]), 0
+    FROM signed
+    WHERE currency <> own_currency
+    UNION ALL
+    SELECT
+        gateway, currency,
+        unnest(['fees_not_booked', CASE WHEN is_break THEN 'fee_mismatch' ELSE 'before_start' END]),
+        unnest([NULL, CASE WHEN is_break THEN break_id END]), unnest([difference, -difference]), 0
+    FROM fee_differences
+    WHERE is_break OR is_before_start
+    UNION ALL
+    -- Opening items and unbooked fees are part of what was brought forward, not an addition to it.
+    SELECT gateway, currency, 'before_start', NULL, -sign * gross, 0 FROM signed WHERE is_opening
+    UNION ALL
+    SELECT
+        gateway, currency, unnest(['before_start', 'fees_not_booked']), NULL,
+        unnest([ledger_brought - gateway_brought - unbooked_fees, unbooked_fees]), 0
+    FROM balances
+)
+
+SELECT gateway, currency, name, break_id, sum(amount)::BIGINT AS amount, sum(lines)::BIGINT AS lines
+FROM parts
+GROUP BY ALL;
+
+-- Stated opening balances must be explained by the opening items. What is not, is a break.
+INSERT INTO cases BY NAME
+SELECT
+    name_of([gateway, 'opening', currency]) AS break_id, gateway, 'opening' AS external_ref,
+    'opening_difference' AS bucket, currency, amount AS difference,
+    midnight_of(getvariable('start')) AS occurred_at, amount::VARCHAR AS state
+FROM bridge_parts JOIN balances USING (gateway, currency)
+WHERE name = 'before_start' AND has_opening AND amount <> 0;
+
+INSERT INTO bridge_parts
+SELECT gateway, currency, unnest(['before_start', bucket]), unnest([NULL, break_id]),
+    unnest([-difference, difference]), 0
+FROM cases
+WHERE bucket = 'opening_difference';

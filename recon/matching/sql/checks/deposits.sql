@@ -1,0 +1,75 @@
+-- Which bank lines belong to which payout? One row a bank line that does.
+--
+-- By the payout's id or bank reference as whole tokens in the text; else by amount, currency and
+-- window, when that is unique both ways. A line that names several payouts is left to a person.
+CREATE MACRO tokens_of(text) AS
+    list_filter(regexp_split_to_array(upper(text), '[^\pL\pN_]+'), lambda token: token <> '');
+CREATE MACRO phrase_of(tokens) AS ' ' || array_to_string(tokens, ' ') || ' ';
+
+CREATE TABLE bank_lines AS
+SELECT row_number() OVER () AS no, * FROM bank_rows WHERE booked_on <= getvariable('today');
+
+CREATE TABLE expected_deposits AS
+SELECT
+    row_number() OVER () AS no, payout.gateway, currency, payout_id, bank_ref, amount, paid_at,
+    statement_account AS lot,
+    coalesce(arrives_on, payout.day) AS arrives_on,
+    CASE WHEN implied THEN arrival.earliest ELSE least(payout.day, arrives_on) END AS first_day,
+    arrival.due AS last_day
+FROM gateway_payouts AS payout
+JOIN gateways ON gateway = name
+JOIN calendar AS arrival
+    ON arrival.gateway = payout.gateway AND arrival.day = coalesce(arrives_on, payout.day)
+WHERE payout.day IS NOT NULL AND amount <> 0;
+
+CREATE TABLE deposits AS
+WITH names AS (
+    SELECT *, list_reduce(tokens, lambda a, b: CASE WHEN length(b) >= length(a) THEN b ELSE a END) AS token
+    FROM (
+        SELECT *, tokens_of(name) AS tokens
+        FROM (SELECT *, unnest([payout_id, bank_ref]) AS name FROM expected_deposits)
+        WHERE length(name) >= 4
+    )
+    WHERE len(tokens) > 0
+),
+
+texts AS (
+    SELECT *, unnest(list_distinct(tokens)) AS token
+    FROM (
+        SELECT no, currency, amount, account, booked_on,
+            tokens_of(concat_ws(' ', reference, description)) AS tokens
+        FROM bank_lines
+    )
+),
+
+mentions AS (
+    SELECT DISTINCT names.no AS payout_no, texts.no AS bank_no, abs(texts.amount) = abs(names.amount) AS fits
+    FROM names
+    JOIN texts USING (token, currency)
+    WHERE contains(phrase_of(texts.tokens), phrase_of(names.tokens))
+        AND coalesce(names.lot = texts.account, names.lot IS NULL)
+        AND texts.booked_on >= names.first_day - 7
+        -- A short number could be anything: an invoice, a year.
+        AND (fits OR NOT regexp_full_match(name, '[\d\W]{0,7}'))
+),
+
+named AS (
+    SELECT payout_no, bank_no
+    FROM mentions
+    QUALIFY count(*) OVER (PARTITION BY bank_no) = 1
+),
+
+wants AS (FROM expected_deposits WHERE no NOT IN (
+    SELECT payout_no FROM named JOIN bank_lines ON bank_no = bank_lines.no
+    WHERE sign(bank_lines.amount) = (SELECT sign(amount) FROM expected_deposits WHERE no = payout_no)
+)),
+
+offers AS (
+    SELECT no, account AS lot, currency, amount, booked_on AS day
+    FROM bank_lines
+    WHERE no NOT IN (SELECT bank_no FROM mentions)
+)
+
+SELECT payout_no, bank_no, 'reference' AS rule FROM named
+UNION ALL
+SELECT want_no, offer_no, 'amount' FROM unique_pairs(wants, offers);

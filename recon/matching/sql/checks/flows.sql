@@ -1,0 +1,36 @@
+-- All that moved on both sides, by bucket: the plain pairs' sums and the other items' outcomes.
+-- Open items keep their break_id; the rest are summed.
+CREATE TABLE flows AS
+SELECT
+    gateway, side, bucket, is_open, CASE WHEN is_open THEN break_id END AS break_id, is_opening,
+    currency, own_currency, payout_id, fee_day, fees_by_day, day, booked_on,
+    CASE WHEN fee_day IS NULL OR fees_by_day THEN ref END AS ref,
+    sum(lines)::BIGINT AS lines,
+    sum(gross)::HUGEINT AS gross,
+    sum(own_gross)::HUGEINT AS own_gross,
+    sum(abs(own_gross))::HUGEINT AS volume,
+    sum(fee)::HUGEINT AS fee,
+    sum(booked_fee)::HUGEINT AS booked_fee
+FROM (SELECT * REPLACE (CASE WHEN fee <> 0 THEN ref END AS ref) FROM outcomes)
+GROUP BY ALL
+UNION ALL BY NAME
+SELECT
+    getvariable('reference_gateways')[gateway_no + 1] AS gateway,
+    'matched' AS bucket, false AS is_open, false AS is_opening, false AS fees_by_day,
+    currency, payout_id, day AS fee_day, gross::HUGEINT AS gross, volume::HUGEINT AS volume,
+    unnest([
+        {'side': 'ledger', 'own_currency': currency, 'day': booked_on, 'booked_on': NULL, 'lines': 0,
+            'own_gross': gross::HUGEINT, 'fee': fee::HUGEINT, 'booked_fee': fee::HUGEINT},
+        {'side': 'gateway', 'own_currency': line_currency, 'day': day, 'booked_on': booked_on,
+            'lines': pairs, 'own_gross': line_gross::HUGEINT, 'fee': line_fee::HUGEINT, 'booked_fee': 0}
+    ], recursive := true)
+FROM pair_totals;
+
+-- Each step adds what needs a person's eye, or soon may. One row a break, or an item in transit.
+-- `state` changes whenever the rows under a case do, so that a decision on it can lapse.
+CREATE TABLE cases (
+    break_id VARCHAR, gateway VARCHAR, external_ref VARCHAR, bucket VARCHAR, currency VARCHAR,
+    difference BIGINT, ledger_amount BIGINT, gateway_amount BIGINT, occurred_at TIMESTAMPTZ,
+    due DATE, is_break BOOLEAN DEFAULT true, waits_on VARCHAR, transaction_id VARCHAR,
+    line_id VARCHAR, payout_id VARCHAR, kind VARCHAR, detail VARCHAR, state VARCHAR
+);

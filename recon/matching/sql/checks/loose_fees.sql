@@ -1,0 +1,33 @@
+-- Where does a ledger fee belong that has no line under its reference? One row a fee.
+--
+-- With the payout or month that its reference names; else with the one fee line of its amount
+-- within the window. What is left is placed in a month by fee_groups.
+CREATE TABLE loose_fees AS
+WITH loose AS MATERIALIZED (
+    SELECT row_number() OVER () AS no, gateway, own_currency AS currency, ref, day, booked_fee
+    FROM flows
+    WHERE fee_day IS NULL AND booked_fee <> 0 AND NOT is_open AND NOT fees_by_day
+        AND bucket <> 'before_start'
+),
+
+fee_lines AS MATERIALIZED (
+    SELECT row_number() OVER () AS no, gateway AS lot, currency, fee::HUGEINT AS amount, day, payout_id
+    FROM outcomes
+    WHERE bucket = 'fee' AND side = 'gateway' AND EXISTS (FROM loose)
+),
+
+wants AS (
+    SELECT no, gateway AS lot, currency, booked_fee AS amount, earliest AS first_day, due AS last_day
+    FROM loose JOIN calendar USING (gateway, day)
+)
+
+SELECT
+    loose.no, loose.gateway, loose.currency, loose.day, booked_fee,
+    CASE WHEN regexp_full_match(ref, '\d{4}-\d\d') THEN try_cast(ref || '-01' AS DATE) END AS named_month,
+    CASE WHEN named_month IS NULL THEN coalesce(payout.payout_id, line.payout_id) END AS payout_id,
+    coalesce(named_month, payout.day, payout.last_day, line.day) AS fee_day
+FROM loose
+LEFT JOIN payout_sums AS payout
+    ON payout.gateway = loose.gateway AND payout.currency = loose.currency AND payout.payout_id = ref
+LEFT JOIN unique_pairs(wants, fee_lines) ON want_no = loose.no
+LEFT JOIN fee_lines AS line ON line.no = offer_no;

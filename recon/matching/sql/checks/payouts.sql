@@ -1,0 +1,103 @@
+-- A gap that is exactly one open item's is reported on that item only. One row a payout whose gap is.
+CREATE TABLE explained_gaps AS
+WITH gaps AS (FROM payout_gaps WHERE gap <> 0),
+
+-- An item that has lines in the payout: all of it is too much, or it is off by the difference.
+by_member AS (
+    SELECT gaps.gateway, gaps.currency, gaps.payout_id, min(break_id) AS break_id
+    FROM (
+        SELECT
+            break_id, gateway, own_currency AS currency, payout_id,
+            sum(own_gross - fee) FILTER (side = 'gateway') AS net,
+            sum(CASE WHEN side = 'gateway' THEN own_gross ELSE -own_gross END) AS excess,
+            bool_or(side = 'ledger') AS has_both
+        FROM open_items
+        SEMI JOIN gaps USING (gateway, payout_id)
+        GROUP BY ALL
+        HAVING bool_or(side = 'gateway')
+    )
+    JOIN gaps USING (gateway, currency, payout_id)
+    WHERE gap = CASE WHEN has_both THEN excess ELSE net END
+    GROUP BY ALL
+),
+
+-- A movement whose line is missing. Its fee is its own, or else the excess that the ledger booked
+-- with the payout or for the month.
+wanted AS (
+    SELECT
+        *, row_number() OVER (PARTITION BY gateway, currency, amount ORDER BY day, payout_id) AS turn
+    FROM (
+        SELECT gateway, currency, payout_id, day, amount, min(fee_group) AS fee_group
+        FROM (
+            SELECT gateway, currency, payout_id, day, -gap AS amount, NULL AS fee_group FROM gaps
+            UNION ALL
+            SELECT gaps.gateway, gaps.currency, payout_id, day, unnest(differences) - gap, name
+            FROM gaps
+            JOIN fee_groups USING (gateway, currency)
+            WHERE difference <> 0 AND name IN (
+                payout_id, strftime(first_day, '%Y-%m'), strftime(gaps.last_day, '%Y-%m')
+            )
+        )
+        ANTI JOIN by_member USING (gateway, currency, payout_id)
+        GROUP BY ALL
+    )
+),
+
+offered AS (
+    SELECT *, row_number() OVER (PARTITION BY gateway, currency, amount ORDER BY day, break_id) AS turn
+    FROM (
+        SELECT gateway, currency, break_id, day, (gross - fee)::HUGEINT AS amount
+        FROM open_items
+        WHERE side = 'ledger' AND bucket IN ('missing_in_gateway', 'in_transit')
+    )
+    SEMI JOIN wanted USING (gateway, currency, amount)
+)
+
+SELECT *, NULL::VARCHAR AS fee_group FROM by_member
+UNION ALL
+SELECT gateway, currency, payout_id, min(break_id), arg_min_null(fee_group, break_id)
+FROM wanted JOIN offered USING (gateway, currency, amount, turn)
+WHERE offered.day <= wanted.day
+GROUP BY ALL;
+
+-- One row a payout and currency, with what the gateway's own lines prove about it.
+CREATE TABLE gateway_payouts AS
+SELECT
+    payout.*,
+    CASE
+        WHEN day IS NULL THEN 'pending'
+        WHEN day < getvariable('start') THEN 'before_start'
+        WHEN explained_gaps.break_id IS NOT NULL THEN 'open_item'
+        WHEN gap <> 0 THEN 'mismatch'
+        WHEN implied THEN 'implied'
+        WHEN from_opening THEN 'opening'
+        WHEN lines = 0 THEN 'covered'
+        ELSE 'proven'
+    END AS status,
+    CASE
+        WHEN status = 'mismatch' THEN name_of([gateway, 'payout', payout_id, currency])
+        ELSE explained_gaps.break_id
+    END AS break_id,
+    own.ledger_status,
+    coalesce(own.amount, -own_gross) AS amount
+FROM payout_gaps AS payout
+LEFT JOIN explained_gaps USING (gateway, currency, payout_id)
+LEFT JOIN (
+    -- A payout's line given twice is one payout.
+    SELECT
+        gateway, own_currency AS currency, payout_id,
+        arg_min(bucket, (bucket <> 'matched', bucket)) AS ledger_status,
+        -sum(own_gross) FILTER (bucket <> 'duplicate_line')::HUGEINT AS amount
+    FROM new_outcomes
+    WHERE side = 'gateway' AND kind = 'payout'
+    GROUP BY ALL
+) AS own USING (gateway, currency, payout_id);
+
+INSERT INTO cases BY NAME
+SELECT
+    break_id, gateway, payout_id AS external_ref, 'payout_mismatch' AS bucket, currency,
+    gap AS difference, gross - fees AS ledger_amount, amount AS gateway_amount,
+    paid_at AS occurred_at, payout_id, CASE WHEN lines = 0 THEN 'unlisted' END AS detail,
+    concat_ws(' ', gap, amount) AS state
+FROM gateway_payouts
+WHERE status = 'mismatch';

@@ -1,0 +1,44 @@
+-- The small tables that reports draw on.
+
+-- One row a payout and currency, across ledger, gateway and bank.
+CREATE TABLE payout_facts AS
+SELECT
+    gateway, payout_id, currency, payout.amount::BIGINT AS amount, payout.status, payout.paid_at,
+    payout.arrives_on, lines, gross::BIGINT AS gross, fees::BIGINT AS fees, gap::BIGINT AS gap,
+    ledger_status, bank.status AS bank_status, bank.received::BIGINT AS received,
+    bank.booked_on AS deposited_on, bank.bank_line_id, bank.rule AS bank_rule,
+    payout.break_id, bank.break_id AS bank_break_id
+FROM gateway_payouts AS payout
+LEFT JOIN bank_payouts AS bank USING (gateway, currency, payout_id);
+
+-- How long after the ledger did the gateway report? One row a gateway and number of days.
+CREATE TABLE lags AS
+SELECT
+    flows.gateway, flows.day - booked_on AS days, flows.day BETWEEN earliest AND due AS within_window,
+    sum(lines)::BIGINT AS lines
+FROM flows
+JOIN calendar ON calendar.gateway = flows.gateway AND calendar.day = booked_on
+WHERE lines > 0 AND NOT is_open
+GROUP BY ALL;
+
+-- Rounding residue, booked or not (ledger minus gateway). One row a gateway, currency and day.
+CREATE TABLE fx_residue AS
+SELECT
+    gateway, currency, day, count(*) AS items, sum(outcomes.residue)::BIGINT AS residue,
+    sum(outcomes.residue::HUGEINT * outcomes.residue::HUGEINT)::DECIMAL(38) AS squares
+FROM outcomes
+WHERE outcomes.residue <> 0
+GROUP BY ALL;
+
+-- One row a gateway, currency and bucket: how many lines, their sums, and their volume in and out.
+CREATE TABLE line_sums AS
+SELECT
+    gateway, own_currency AS currency, bucket, break_id, sum(lines)::BIGINT AS lines,
+    sum(own_gross)::BIGINT AS gross, sum(fee)::BIGINT AS fees, sum(volume)::DECIMAL(38) AS volume
+FROM flows
+WHERE lines > 0
+GROUP BY ALL;
+
+CREATE TABLE closing_balances AS
+SELECT gateway, currency, ledger_balance::BIGINT AS ledger_balance, gateway_balance::BIGINT AS gateway_balance
+FROM balances;

@@ -1,0 +1,48 @@
+-- How far does each side's feed reach? One row a gateway.
+CREATE TABLE feeds AS
+SELECT
+    name AS gateway,
+    greatest(getvariable('ledger_through')::DATE, (SELECT max(day) FROM ledger_totals))
+        AS ledger_reach,
+    greatest(through, (SELECT max(day) FROM line_totals WHERE feed = name)) AS gateway_reach
+FROM gateways;
+
+-- What each gateway said that it held. A figure typed in outranks one from an export. An export
+-- may end in the middle of its last day, so its closing balance counts only if no other covers that day.
+CREATE TABLE reported AS
+FROM typed_balances
+UNION ALL
+SELECT gateway, currency, last_day, max(closing)
+FROM (
+    FROM statements AS statement
+    WHERE gateway IS NOT NULL AND closing IS NOT NULL AND NOT EXISTS (
+        FROM statements AS other
+        WHERE other.gateway = statement.gateway AND other.currency = statement.currency
+            AND statement.last_day BETWEEN other.first_day AND other.last_day
+            AND (other.last_day, other.closing) IS DISTINCT FROM (statement.last_day, statement.closing)
+    )
+)
+WHERE (gateway, currency, last_day) NOT IN (SELECT (gateway, currency, day) FROM typed_balances)
+GROUP BY ALL;
+
+-- Candidates that have each other alone: an equal amount, on a day inside the other's stretch.
+-- `wants` has no, lot, currency, amount, first_day and last_day; a null lot takes any. `offers` has
+-- no, lot, currency, amount and day. Equal rows are counted, not joined, so the work is never
+-- quadratic in them.
+CREATE MACRO unique_pairs(wants, offers) AS TABLE
+SELECT want.no AS want_no, offer.no AS offer_no
+FROM (
+    SELECT lot, currency, amount, first_day, last_day, min(no) AS no, count(*) AS copies
+    FROM query_table(wants)
+    GROUP BY ALL
+) AS want
+JOIN (
+    SELECT lot, currency, amount, day, min(no) AS no, count(*) AS copies
+    FROM query_table(offers)
+    GROUP BY ALL
+) AS offer
+    ON want.currency = offer.currency AND want.amount = offer.amount
+    AND offer.day BETWEEN want.first_day AND want.last_day
+    AND coalesce(want.lot = offer.lot, want.lot IS NULL)
+QUALIFY sum(offer.copies) OVER (PARTITION BY want.no) = 1
+    AND sum(want.copies) OVER (PARTITION BY offer.no) = 1;

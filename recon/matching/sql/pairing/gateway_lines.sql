@@ -1,0 +1,63 @@
+-- The gateway's lines as of this run, each as a gross amount and a fee. One row a line.
+CREATE TABLE gateway_lines AS
+SELECT
+    row_id,
+    settlement_line_id AS id,
+    gateway,
+    kind,
+    line_ref(kind, external_ref, payout_id) AS ref,
+    external_ref,
+    original_ref,
+    currency,
+    line_gross(kind, amount)::HUGEINT AS gross,
+    line_fee(kind, amount::HUGEINT, fee) AS fee,
+    original_currency,
+    original_amount,
+    CASE WHEN kind = 'payout' THEN coalesce(payout_id, external_ref, id) ELSE payout_id END
+        AS payout_id,
+    reported_at AS "at",
+    day_of(reported_at) AS day,
+    arrives_on,
+    bank_ref
+FROM work_lines
+WHERE reported_at <= getvariable('as_of');
+
+-- What does each payout hold, and when does it leave? One row a payout and currency.
+CREATE TABLE payout_sums AS
+WITH members AS (
+    SELECT
+        feed AS gateway, currency, payout_id, sum(lines)::BIGINT AS lines,
+        sum(gross)::HUGEINT AS gross, sum(fee)::HUGEINT AS fees, min(day) AS first_day,
+        max(day) AS last_day, max(arrives_on) AS arrives_on
+    FROM line_totals
+    WHERE kind <> 'payout' AND payout_id IS NOT NULL
+    GROUP BY ALL
+),
+
+own AS (
+    SELECT
+        gateway, currency, payout_id, sum(gross) AS gross, sum(fee) AS fee, min("at") AS "at",
+        max(arrives_on) AS arrives_on, max(bank_ref) AS bank_ref
+    FROM gateway_lines
+    WHERE kind = 'payout'
+    GROUP BY ALL
+)
+
+SELECT
+    gateway,
+    currency,
+    payout_id,
+    coalesce(members.lines, 0) AS lines,
+    coalesce(members.gross, 0) AS gross,
+    coalesce(members.fees, 0) AS fees,
+    members.first_day,
+    members.last_day,
+    own.gross AS own_gross,
+    own.fee AS own_fee,
+    own.bank_ref,
+    coalesce(own.arrives_on, members.arrives_on) AS arrives_on,
+    own.at IS NULL AND coalesce(members.arrives_on <= getvariable('today'), false) AS implied,
+    coalesce(own.at, CASE WHEN implied THEN midnight_of(members.arrives_on) END) AS paid_at,
+    day_of(paid_at) AS day
+FROM members
+FULL JOIN own USING (gateway, currency, payout_id);

@@ -1,0 +1,113 @@
+-- Everything that is to be paired, in one shape. One row a movement, a line, an opening item, or a
+-- day's total of lines in a summary book. `currency` and `gross` are as the item is read: a line is
+-- read in its original currency when the ledger has its reference only in that currency.
+CREATE TABLE items AS
+WITH ledger_items AS MATERIALIZED (
+    SELECT
+        'ledger' AS side, movement.row_id, transaction_id AS id, gateway,
+        CASE
+            WHEN journal_groups.no IS NOT NULL THEN journal_groups.ref
+            ELSE coalesce(payouts_by_amount.ref, movement.ref)
+        END AS ref,
+        CASE WHEN is_banked THEN 'payout' END AS kind,
+        currency, gross, currency AS own_currency, gross AS own_gross, fee, has_fee_leg, folded,
+        rounding, "at", day, journal_groups.no IS NOT NULL AS is_summary,
+        key_of(movement.ref) AS key, movement.ref AS filed_ref,
+        payouts_by_amount.ref IS NOT NULL AS by_amount
+    FROM movements AS movement
+    LEFT JOIN payouts_by_amount USING (row_id)
+    LEFT JOIN journal_groups USING (no)
+),
+
+booked_in AS (
+    SELECT gateway, ref, sole(currency) AS currency
+    FROM ledger_items
+    WHERE ref IN (SELECT ref FROM gateway_lines WHERE original_currency <> currency)
+    GROUP BY ALL
+),
+
+summed_lines AS (
+    SELECT
+        feed AS gateway, kind, currency, gross::HUGEINT AS gross, fee::HUGEINT AS fee, payout_id,
+        midnight_of(day) AS "at", day, lines, converted
+    FROM line_totals
+    WHERE is_summed(feed, kind)
+),
+
+line_items AS (
+    SELECT
+        'gateway' AS side, line.row_id, line.gateway, kind,
+        match_by <> 'reference' AND kind NOT IN ('payout', 'hold', 'conversion')
+            AND line_aliases.ref IS NULL AS is_summary,
+        CASE
+            WHEN NOT is_summary THEN coalesce(
+                line_aliases.ref, line.ref, CASE WHEN kind = 'payout' THEN line.payout_id END
+            )
+            WHEN match_by = 'day' THEN line.day::VARCHAR
+            ELSE line.payout_id
+        END AS ref,
+        CASE WHEN is_summary THEN NULL ELSE id END AS id,
+        coalesce(
+            NOT is_summary AND booked_in.currency = original_currency
+            AND original_currency <> line.currency AND original_amount IS NOT NULL AND kind <> 'fee',
+            false
+        ) AS in_original,
+        CASE WHEN in_original THEN original_currency ELSE line.currency END AS currency,
+        CASE WHEN in_original THEN original_amount ELSE line.gross END AS gross,
+        line.currency AS own_currency, line.gross AS own_gross, fee, line.payout_id, "at", line.day,
+        coalesce(line.lines, (line.row_id IS NOT NULL)::INT) AS lines,
+        coalesce(line.converted, (original_currency <> line.currency AND NOT in_original)::INT, 0)
+            AS converted,
+        -- A summary by payout waits for the payout; lines with none yet are never overdue.
+        CASE WHEN is_summary AND match_by = 'payout' THEN (
+            SELECT coalesce(p.day, CASE WHEN p.arrives_on IS NULL AND NOT EXISTS (
+                FROM payout_sums WHERE gateway = p.gateway AND day IS NOT NULL
+            ) THEN p.last_day END)
+            FROM payout_sums AS p
+            WHERE p.gateway = line.gateway AND p.currency = line.currency AND p.payout_id = line.payout_id
+        ) ELSE line.day END AS counts_from,
+        key_of(line.ref) AS key
+    FROM (FROM gateway_lines UNION ALL BY NAME FROM summed_lines) AS line
+    JOIN gateways ON line.gateway = name
+    LEFT JOIN line_aliases USING (row_id)
+    LEFT JOIN booked_in ON booked_in.gateway = line.gateway AND booked_in.ref = line.ref
+),
+
+held_items AS (
+    SELECT *, day AS counts_from FROM ledger_items
+    UNION ALL BY NAME
+    SELECT * EXCLUDE (in_original) FROM line_items
+),
+
+-- An opening item that the book also holds as a row is that row.
+openers AS (
+    SELECT *, external_ref AS ref, amount AS gross FROM opening_items
+),
+
+every_item AS (
+    SELECT item.*, item.day >= getvariable('start') OR opener.side IS NOT NULL AS is_current
+    FROM held_items AS item
+    LEFT JOIN (SELECT DISTINCT side, gateway, ref, currency, gross FROM openers) AS opener
+        USING (side, gateway, ref, currency, gross)
+    UNION ALL BY NAME
+    SELECT
+        side, 'opening item ' || number AS id, gateway, ref, kind, currency, gross,
+        currency AS own_currency, gross AS own_gross, 0 AS fee, midnight_of(day) AS "at", day,
+        day AS counts_from, false AS is_summary, true AS is_current, true AS is_opening,
+        key_of(ref) AS key
+    FROM openers
+    ANTI JOIN (FROM held_items WHERE day < getvariable('start'))
+        USING (side, gateway, ref, currency, gross)
+)
+
+SELECT
+    row_number() OVER () AS no,
+    item.*,
+    calendar.due,
+    calendar.earliest,
+    item.ref IS NULL OR unmatched.side IS NOT NULL AS is_alone
+FROM every_item AS item
+LEFT JOIN calendar ON calendar.gateway = item.gateway AND calendar.day = item.counts_from
+LEFT JOIN (SELECT DISTINCT side, gateway, id, external_ref FROM unmatched) AS unmatched
+    ON unmatched.side = item.side AND unmatched.gateway = item.gateway AND unmatched.id = item.id
+    AND unmatched.external_ref = item.ref;

@@ -1,0 +1,21 @@
+-- The ledger's legs as of this run. A leg with no reference takes its transaction's, if that has
+-- just one.
+CREATE TABLE transactions AS
+SELECT
+    transaction_id,
+    sole(external_ref) AS only_ref,
+    coalesce(
+        sole(CASE WHEN account IN getvariable('clearing_accounts') THEN external_ref END), only_ref
+    ) AS main_ref,
+    min(corrected(corrects, memo)) AS corrects
+FROM work_entries
+WHERE occurred_at <= getvariable('as_of')
+GROUP BY transaction_id;
+
+CREATE VIEW legs AS
+SELECT
+    row_id, transaction_id, transaction_id AS owner, account, amount, currency, occurred_at,
+    coalesce(external_ref, only_ref) AS ref, only_ref
+FROM work_entries
+JOIN transactions USING (transaction_id)
+WHERE occurred_at <= getvariable('as_of');

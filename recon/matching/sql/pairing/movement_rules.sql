@@ -1,0 +1,66 @@
+-- What a movement is: what one transaction does to a gateway's clearing account under one
+-- reference. `owner` is the transaction that a leg counts toward.
+
+-- One row a leg and gateway that its transaction touches, with its role and its movement's reference.
+CREATE MACRO filed(source) AS TABLE
+WITH shapes AS (
+    SELECT
+        owner,
+        name AS gateway,
+        min(CASE WHEN account = clearing_account THEN occurred_at END) AS cleared_at,
+        min(CASE WHEN account = clearing_account AND transaction_id = owner THEN occurred_at END)
+            AS first_cleared_at,
+        sole(CASE WHEN account = clearing_account THEN coalesce(ref, '') END) AS clearing_ref,
+        sole(CASE WHEN account = bank_account THEN coalesce(ref, '') END) AS bank_ref,
+        count(*) OVER (PARTITION BY owner) AS gateways
+    FROM query_table(source)
+    JOIN (SELECT DISTINCT owner, name FROM query_table(source) JOIN gateways ON account = clearing_account)
+        USING (owner)
+    JOIN gateways USING (name)
+    GROUP BY owner, name
+),
+
+roles AS (
+    SELECT
+        row_id, transaction_id, owner, gateway, account, amount, currency, gateways,
+        coalesce(first_cleared_at, cleared_at) AS "at",
+        CASE
+            WHEN account = clearing_account THEN 'clearing'
+            WHEN account = bank_account THEN 'bank'
+            WHEN account IN fee_accounts THEN 'fee'
+            WHEN account = getvariable('fx_accounts')[1] THEN 'rounding'
+            WHEN account IN getvariable('fx_accounts') THEN 'fx'
+            ELSE 'other'
+        END AS role,
+        nullif(coalesce(nullif(bank_ref, ''), clearing_ref, bank_ref, leg.ref), '') AS ref,
+        leg.ref = clearing_ref AS is_own
+    FROM query_table(source) AS leg
+    JOIN shapes USING (owner)
+    JOIN gateways ON gateway = name
+)
+
+FROM roles WHERE gateways = 1 OR role <> 'fee'
+UNION ALL
+-- A fee account may serve two gateways, but a fee leg counts once.
+FROM roles
+WHERE gateways > 1 AND role = 'fee'
+QUALIFY row_number() OVER (PARTITION BY row_id ORDER BY is_own DESC NULLS LAST, gateway) = 1;
+
+-- One row a movement. Without a clearing leg there is none.
+CREATE MACRO movements_of(filed_legs) AS TABLE
+SELECT
+    owner AS transaction_id,
+    gateway,
+    ref,
+    currency,
+    "at",
+    min(CASE WHEN role = 'clearing' THEN row_id END) AS row_id,
+    sum(CASE WHEN role IN ('clearing', 'fee') THEN amount ELSE 0 END) AS gross,
+    sum(CASE WHEN role = 'fee' THEN amount ELSE 0 END) AS fee,
+    sum(CASE WHEN role = 'bank' THEN amount END) AS banked,
+    sum(CASE WHEN role = 'rounding' THEN amount ELSE 0 END) AS rounding,
+    bool_or(role = 'fee' AND amount <> 0) AS has_fee_leg,
+    bool_or(leg.transaction_id <> owner) AS folded
+FROM query_table(filed_legs) AS leg
+GROUP BY owner, gateway, ref, currency, "at"
+HAVING bool_or(role = 'clearing');

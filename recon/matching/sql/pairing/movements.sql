@@ -1,0 +1,41 @@
+-- The ledger's movements, after folding. A correction under a reference of its own, such as a
+-- journal number, takes the reference of what it corrects, unless a line has its own.
+CREATE VIEW folded_legs AS
+SELECT leg.* REPLACE (
+    coalesce(folds.owner, leg.owner) AS owner,
+    CASE
+        WHEN leg.ref IS NULL OR (leg.only_ref IS NOT NULL AND known.ref IS NULL)
+            THEN coalesce(folds.main_ref, leg.ref)
+        ELSE leg.ref
+    END AS ref
+)
+FROM legs AS leg
+LEFT JOIN folds USING (transaction_id)
+LEFT JOIN (
+    SELECT DISTINCT ref
+    FROM (SELECT ref FROM gateway_lines UNION ALL SELECT payout_id FROM payout_sums)
+    WHERE EXISTS (FROM folds)
+) AS known ON known.ref = leg.ref;
+
+CREATE TABLE filed_legs AS
+SELECT row_id, transaction_id, owner, gateway, ref, role, account, amount, currency, "at"
+FROM filed(folded_legs);
+
+-- A summary journal may book a payout and the trade behind it together: those are two movements.
+CREATE TABLE movements AS
+SELECT
+    row_number() OVER () AS no,
+    movement.* REPLACE (
+        CASE share WHEN 'payout' THEN -banked WHEN 'trade' THEN gross + banked ELSE gross END AS gross,
+        CASE share WHEN 'payout' THEN 0 ELSE fee END AS fee
+    ),
+    banked IS NOT NULL AND share <> 'trade' AS is_banked,
+    day_of("at") AS day
+FROM (
+    SELECT *, unnest(CASE
+        WHEN gateway IN getvariable('summary_gateways') AND banked <> 0 THEN ['payout', 'trade']
+        ELSE ['whole']
+    END) AS share
+    FROM movements_of(filed_legs)
+) AS movement
+WHERE share <> 'trade' OR movement.gross + banked <> 0 OR movement.fee <> 0;

@@ -1,0 +1,107 @@
+-- What became of each item? One row an item.
+--
+-- `booked_fee` is the ledger's fee, placed where the fee check looks for it: with the payout of the
+-- movement's line, or else of its reference. Where a group's fees agree they are spread like its
+-- lines', which may lie in several payouts. Text is kept only where someone may need it.
+CREATE TABLE new_outcomes AS
+WITH judged AS MATERIALIZED (FROM items JOIN verdicts USING (no)),
+
+groups AS (
+    SELECT
+        together,
+        count(*) FILTER (side = 'gateway') > 0 AS has_line,
+        coalesce(
+            sum(fee) FILTER (side = 'ledger') = sum(fee) FILTER (side = 'gateway')
+            AND min(own_currency) = max(own_currency),
+            false
+        ) AS fees_agree,
+        min(payout_id) AS payout_id,
+        min(day) FILTER (side = 'gateway') AS line_day,
+        min(day) FILTER (side = 'ledger') AS booked_on,
+        arg_min(row_id, ("at", id)) FILTER (side = 'ledger') AS ledger_row,
+        sum(CASE WHEN side = 'ledger' THEN gross ELSE -gross END) AS difference,
+        bool_or(is_current) AS is_current,
+        bool_or(by_amount) AS by_amount
+    FROM judged
+    WHERE rule NOT IN ('alone', 'stale', 'fee') OR is_summary
+    GROUP BY together
+),
+
+by_reference AS (
+    SELECT gateway, ref, arg_min((payout_id, day), (gross <> 0, "at", payout_id, id)) AS home
+    FROM items
+    WHERE side = 'gateway' AND ref IN (SELECT ref FROM items WHERE side = 'ledger' AND fee <> 0)
+    GROUP BY ALL
+),
+
+fees_by_day AS (
+    SELECT DISTINCT gateway, ref
+    FROM items
+    WHERE is_summary AND side = 'ledger' AND fee <> 0 AND regexp_full_match(ref, '\d{4}-\d\d-\d\d')
+),
+
+placed AS (
+    SELECT
+        item.*,
+        groups.* EXCLUDE (together, payout_id, is_current, by_amount),
+        CASE
+            WHEN coalesce(groups.is_current, item.is_current) THEN bucket
+            WHEN bucket IN ('matched', 'reversed', 'fee', 'held', 'conversion') THEN bucket
+            ELSE 'before_start'
+        END AS final_bucket,
+        final_bucket <> 'matched' OR is_summary OR kind = 'payout' AS keeps_text,
+        CASE WHEN groups.by_amount AND rule = 'equal' THEN 'amount' ELSE rule END AS final_rule,
+        CASE
+            WHEN side = 'gateway' THEN (item.payout_id, item.day)
+            WHEN has_line THEN (groups.payout_id, line_day)
+            ELSE by_reference.home
+        END AS home,
+        is_summary AND fees_by_day.ref IS NOT NULL AS fees_by_day
+    FROM judged AS item
+    LEFT JOIN groups USING (together)
+    LEFT JOIN by_reference USING (gateway, ref)
+    LEFT JOIN fees_by_day USING (gateway, ref)
+)
+
+SELECT
+    key, side, row_id, gateway, kind,
+    final_bucket AS bucket,
+    final_rule AS rule,
+    final_bucket NOT IN (
+        'matched', 'reversed', 'fee', 'held', 'conversion', 'before_start', 'fx_rounding', 'fx_rate'
+    ) AS is_open,
+    CASE
+        WHEN NOT is_open AND final_bucket NOT IN ('fx_rounding', 'fx_rate') THEN NULL
+        WHEN rule = 'currencies' THEN name_of([gateway, rule, ref, sign(gross)::VARCHAR])
+        WHEN rule = 'sums' THEN name_of([gateway, rule, ref, currency, sign(gross)::VARCHAR])
+        WHEN rule = 'summary' THEN name_of([gateway, rule, ref, currency])
+        ELSE name_of([gateway, side, id, ref, currency, is_summary::VARCHAR])
+    END AS break_id,
+    CASE WHEN keeps_text THEN ref END AS ref,
+    CASE WHEN keeps_text THEN id END AS id,
+    currency,
+    gross::DECIMAL(38) AS gross,
+    own_currency,
+    own_gross::DECIMAL(38) AS own_gross,
+    fee::DECIMAL(38) AS fee,
+    CASE
+        WHEN fees_agree THEN CASE WHEN side = 'gateway' THEN fee ELSE 0 END
+        WHEN side = 'ledger' THEN fee ELSE 0
+    END::DECIMAL(38) AS booked_fee,
+    struct_extract_at(home, 1) AS payout_id,
+    struct_extract_at(home, 2) AS fee_day,
+    fees_by_day,
+    CASE
+        WHEN side = 'gateway' THEN 0
+        WHEN final_bucket = 'fx_rounding' AND row_id = ledger_row THEN difference + rounding
+        ELSE coalesce(rounding, 0)
+    END::DECIMAL(38) AS residue,
+    coalesce(lines, 0)::BIGINT AS lines,
+    coalesce(is_opening, false) AS is_opening,
+    is_summary,
+    "at",
+    day,
+    due,
+    CASE WHEN side = 'gateway' THEN booked_on END AS booked_on,
+    CASE WHEN side = 'gateway' THEN ledger_row END AS ledger_row
+FROM placed;

@@ -1,0 +1,12 @@
+-- Which rows may have one of these ids, or stand behind this charge? Their text decides next.
+CREATE OR REPLACE TABLE wanted_entries AS
+SELECT row_id FROM entry_ids WHERE id_hash IN (SELECT hash(id) FROM asked_ids)
+UNION ALL
+SELECT unnest(range(row_id, row_id + legs))
+FROM ledger_index
+WHERE node IN (SELECT hash(id) FROM asked_ids);
+
+CREATE OR REPLACE TABLE wanted_lines AS
+SELECT row_id FROM line_ids WHERE id_hash IN (SELECT hash(id) FROM asked_ids)
+UNION ALL
+SELECT row_id FROM line_index WHERE original_key = getvariable('asked_key');

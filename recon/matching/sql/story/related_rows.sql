@@ -1,0 +1,31 @@
+-- Which rows may belong to the story? Those under its references, and their corrections.
+INSERT INTO asked_ids SELECT id FROM outcomes WHERE ref IN (FROM asked_refs) AND id IS NOT NULL;
+
+CREATE OR REPLACE TABLE story_keys AS
+WITH RECURSIVE
+named AS (SELECT key_of(ref) AS key FROM asked_refs),
+
+nodes(key) AS (
+    SELECT node FROM edges WHERE tie IN ('reference', 'line') AND other IN (FROM named)
+    UNION
+    SELECT hash(id) FROM asked_ids
+    UNION
+    SELECT CASE WHEN node = key THEN other ELSE node END
+    FROM nodes JOIN edges ON key = node OR key = other
+    WHERE tie = 'corrects'
+)
+
+FROM named
+UNION
+FROM nodes
+UNION
+SELECT other FROM edges WHERE tie = 'reference' AND node IN (SELECT other FROM edges WHERE tie = 'corrects')
+    AND node IN (FROM nodes);
+
+CREATE OR REPLACE TABLE wanted_entries AS
+SELECT unnest(range(row_id, row_id + legs)) AS row_id FROM ledger_index WHERE key IN (FROM story_keys);
+
+CREATE OR REPLACE TABLE wanted_lines AS
+SELECT row_id FROM line_index WHERE key IN (FROM story_keys)
+UNION ALL
+SELECT row_id FROM outcomes WHERE side = 'gateway' AND row_id IS NOT NULL AND id IN (FROM asked_ids);

@@ -1,0 +1,183 @@
+"""Stored runs: a disposable cache of open items, payouts and totals, and of what they rest on."""
+
+from __future__ import annotations
+
+import shutil
+import time
+import uuid
+from datetime import datetime
+from functools import cache
+from pathlib import Path
+
+import duckdb
+import msgspec
+from msgspec import Struct
+
+from recon.matching.inputs import Unmatched, steps
+from recon.model.calendars import epoch_us
+from recon.model.schemas import SCHEMAS, TableName
+from recon.model.settings import Settings
+from recon.model.sql import Connection
+from recon.store.files import digest_of, fingerprint, is_whole
+from recon.store.manifest import PENDING
+from recon.store.snapshot import Snapshot
+from recon.store.tables import scan, write_parquet
+
+# What a finished run shows.
+RESULTS = (
+    "cases", "bridge_parts", "closing_balances", "payout_facts", "banked_lines", "line_sums",
+    "lags", "fx_residue", "feeds", "outcomes", "all_odd_keys", "edges",
+)  # fmt: skip
+# What the next run needs besides, and the name under which it reads each.
+_STATE = {
+    "pair_totals": "stored_pair_totals",
+    "carried": "stored_carried",
+    "carried_entries": "stored_entries",
+    "carried_lines": "stored_lines",
+    "outcomes": "stored_outcomes",
+    "all_odd_keys": "stored_odd_keys",
+    "edges": "stored_edges",
+}
+_MOST_CARRIED = 500_000  # with more open than this, starting over is quicker than storing it
+_KEPT_SECONDS = 600  # an older run's files stay this long, for a process that is opening them
+
+
+class Alert(Struct, frozen=True):
+    kind: str
+    message: str
+
+
+class StoredRun(Struct, frozen=True):
+    """What a run pinned, and the hashes of the tables that it left in its folder."""
+
+    name: str
+    seq: int
+    as_of: datetime
+    settings: bytes
+    recipe: str
+    parts: dict[TableName, dict[int, str]]
+    unmatched: tuple[Unmatched, ...]
+    alerts: tuple[Alert, ...]
+    digests: dict[str, str]
+    has_previous: bool
+
+    def load(self, snapshot: Snapshot, con: Connection, names: dict[str, str]) -> bool:
+        """Copy tables onto the connection, unless one is missing or damaged."""
+        folder = _runs(snapshot) / self.name
+        paths = {table: folder / f"{table}.parquet" for table in names}
+        if not all(is_whole(path, self.digests.get(table, "")) for table, path in paths.items()):
+            return False
+        for table, name in names.items():
+            source = scan(con, "stored_file", [paths[table]])
+            con.execute(f"CREATE OR REPLACE TABLE {name} AS FROM {source}")
+        return True
+
+
+def latest(snapshot: Snapshot) -> StoredRun | None:
+    for folder in sorted(_runs(snapshot).glob("run-*"), reverse=True):
+        try:
+            digest, _, text = (folder / "run.json").read_bytes().partition(b"\n")
+            if fingerprint(text).encode() == digest:
+                run = msgspec.json.decode(text, type=StoredRun)
+                if run.seq <= snapshot.journal.head():
+                    return run
+        except (OSError, msgspec.DecodeError):
+            continue
+    return None
+
+
+def resume(snapshot: Snapshot, con: Connection, as_of: datetime) -> StoredRun | None:
+    """Load the stored run that this one can build on, if there is one and that saves work."""
+    run = latest(snapshot)
+    if not run or run.recipe != recipe(snapshot.settings):
+        return None
+    now = parts_of(snapshot)
+    if not all(run.parts[table].items() <= now[table].items() for table in SCHEMAS):
+        return None
+    since_us, total, changed = epoch_us(min(run.as_of, as_of)), 0, 0
+    for table in ("ledger", "settlements"):
+        for part in snapshot.parts(table):
+            total += part.count
+            changed += part.count * (part.number not in run.parts[table] or part.last_us > since_us)
+    if changed > max(total // 2, 2 * _MOST_CARRIED) and not (
+        run.as_of == as_of and run.parts == now
+    ):
+        return None
+    return run if run.load(snapshot, con, _STATE) else None
+
+
+def save(
+    snapshot: Snapshot,
+    con: Connection,
+    as_of: datetime,
+    unmatched: tuple[Unmatched, ...],
+    alerts: list[Alert],
+    has_previous: bool,
+) -> None:
+    """Needs the table ``previous_breaks``, which is stored with the run."""
+    is_small = steps.run(con, "scope/carried").fetchall()[0][0] <= _MOST_CARRIED
+    names = dict.fromkeys(
+        (*RESULTS, *_STATE, "known_breaks", "previous_breaks") if is_small else ()
+    )
+    name = f"run-{time.time_ns():020d}-{uuid.uuid4().hex[:8]}"
+    folder = _runs(snapshot) / name
+    folder.mkdir(parents=True)
+    try:
+        digests = {}
+        for table in names:
+            write_parquet(con, f"FROM {table}", folder / f"{table}.parquet")
+            digests[table] = digest_of(folder / f"{table}.parquet")
+        settings = snapshot.settings
+        run = StoredRun(
+            name,
+            snapshot.seq,
+            as_of,
+            msgspec.json.encode(settings),
+            recipe(settings),
+            parts_of(snapshot),
+            unmatched,
+            tuple(alerts),
+            digests,
+            has_previous,
+        )
+        text = msgspec.json.encode(run)
+        (folder / "run.json").write_bytes(fingerprint(text).encode() + b"\n" + text)
+    except BaseException:
+        shutil.rmtree(folder, ignore_errors=True)
+        raise
+    _sweep(_runs(snapshot))
+
+
+def recipe(settings: Settings) -> str:
+    return fingerprint(_rules(), msgspec.json.encode(settings), duckdb.__version__)
+
+
+def parts_of(snapshot: Snapshot) -> dict[TableName, dict[int, str]]:
+    return {
+        table: {
+            part.number: "".join(file.digest for file in part.files) + (part.gateway or "")
+            for part in snapshot.parts(table)
+            if part.number != PENDING
+        }
+        for table in SCHEMAS
+    }
+
+
+@cache
+def _rules() -> str:
+    """A stored run is of no use to a release whose rules differ."""
+    package = Path(__file__).parents[1]
+    files = sorted((*package.glob("matching/**/*.sql"), *package.glob("store/sql/*.sql")))
+    return fingerprint([file.read_bytes() for file in files])
+
+
+def _runs(snapshot: Snapshot) -> Path:
+    return snapshot.cache.folder / "runs"
+
+
+def _sweep(runs: Path) -> None:
+    folders = sorted(runs.glob("run-*"), reverse=True)
+    for rank, folder in enumerate(folders):
+        age_seconds = time.time() - int(folder.name.split("-")[1]) / 1e9
+        if rank >= 3 or (rank and age_seconds > _KEPT_SECONDS):
+            shutil.rmtree(folder, ignore_errors=True)
