@@ -62,7 +62,7 @@ def _workbook(con: Connection, query: str, path: Path, name: str) -> int:
         raise InputError(f"A sheet holds {EXCEL_ROWS:,} rows, not {count:,}. Use .csv or .parquet.")
     zone = con.execute("SELECT getvariable('timezone')").fetchall()[0][0]
     times = pl.selectors.datetime().dt.convert_time_zone(zone).dt.replace_time_zone(None)
-    rows = frame(con.execute(query)).with_columns(times)
+    rows = frame(con, query).with_columns(times)
     # People read the breaks, so their money is in major units. Canonical rows stay canonical.
     in_major = _MONEY if "break_id" in rows.columns[:1] else set()
     with Workbook(path, {"constant_memory": True}) as book:

@@ -124,9 +124,9 @@ class Run(Page):
         """Query any table of the run. ``$name`` in the query takes its value from ``values``."""
         try:
             try:
-                return frame(self.result.worded().execute(query, values))
+                return frame(self.result.worded(), query, values)
             except duckdb.CatalogException:  # the views over every row are opened only on demand
-                return frame(self.result.with_rows().execute(query, values))
+                return frame(self.result.with_rows(), query, values)
         except duckdb.ProgrammingError as error:
             raise InputError(f"{error}\ndocs/python.md lists a run's tables.") from None
 

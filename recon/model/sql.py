@@ -89,13 +89,15 @@ class Steps:
         return records(self.run(con, step, **values))
 
     def frame(self, con: Connection, step: str, /, **values: object) -> pl.DataFrame:
-        return frame(self.run(con, step, **values))
+        bind(con, **values)
+        return frame(con, self.text(step))
 
 
-def frame(result: Connection) -> pl.DataFrame:
+def frame(con: Connection, query: str, values: dict[str, object] | None = None) -> pl.DataFrame:
     import polars as pl
 
-    return pl.DataFrame(result.to_arrow_table())
+    relation = con.sql(query, params=values or None)
+    return pl.DataFrame(None if relation is None else relation.to_arrow_table())
 
 
 def records(result: Connection) -> list[dict[str, Any]]:
