@@ -75,7 +75,8 @@ def streamed(table: Table, plan: Plan) -> str:
             picks += [f"{texts[0]} AS {name}", f"{texts[1]} AS {name}_zone"]
             readers[name] = f"read_zoned(text.{name}, text.{name}_zone)"
         elif cell.type in (*MONEY, *TIMES):
-            picks.append(f"{joined(cell, texts)} AS {name}")
+            text = joined(cell, texts)
+            picks.append(f"CASE WHEN {text} <> '' THEN {text} END AS {name}")
         else:
             text = joined(cell, [f"read_trimmed({text})" for text in texts])
             picks.append(f"{f'upper({text})' if cell.type == 'currency' else text} AS {name}")
@@ -88,7 +89,8 @@ def typed(table: Table, plan: Plan, rows: str, readers: dict[str, str] | None = 
     cells = bound(plan)
     currencies = [name for name, cell in cells.items() if cell.type == "currency"]
     decimals = "".join(f", read_decimals({name}) AS {name}_decimals" for name in currencies)
-    values, faults, names = [], [], []
+    values, names = [], []
+    faults: list[str] = []
     for name, cell in plan.cells.items():
         if name not in cells:
             names.append(f"NULL::{_sql_type(cell)} AS {name}")

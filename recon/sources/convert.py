@@ -15,7 +15,12 @@ from recon.sources import cells
 from recon.sources.plan import STEPS, Plan, Table, bad_row, exact_path, literal
 from recon.sources.reading import Reading, Request
 
-_SURPRISES = (duckdb.InvalidInputException, duckdb.ConversionException, duckdb.OutOfRangeException)
+_SURPRISES = (
+    duckdb.InvalidInputException,
+    duckdb.ConversionException,
+    duckdb.NotImplementedException,
+    duckdb.OutOfRangeException,
+)
 # Besides the schema's own columns, what each table's checks take in.
 _INPUTS = {"net": "BIGINT", "balance": "BIGINT", "problem": "VARCHAR", "written": "TIMESTAMP"}
 _PARQUET = "FORMAT parquet, COMPRESSION snappy, WRITE_BLOOM_FILTER false, USE_TMP_FILE false"

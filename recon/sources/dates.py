@@ -110,6 +110,9 @@ def _days(request: Request, plan: Plan, found: list[tuple[str, int, str]]) -> di
 
 
 def _unreadable(request: Request, row: int, spelled: str, declared: str | None) -> InputError:
+    if re.fullmatch(r"\d{5}([.,]\d+)?", spelled):
+        problem = "is a spreadsheet's day number. Format the column as dates, and save it again."
+        return bad_row(request, row, f"{shown(spelled)} {problem}")
     how = f" in the date_format {declared!r}" if declared else ""
     return bad_row(
         request,

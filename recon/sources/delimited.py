@@ -32,6 +32,7 @@ def open_table(con: Connection, request: Request, scratch: Path) -> tuple[Table,
     if "\0" in head[:1000]:
         raise _undecodable(request)
     (delimiter, header_row), plan = recognise(request, _candidates(head))
+    _check_line_length(request)
     with request.path.open("rb") as raw:
         raw.seek(-min(4, request.path.stat().st_size), io.SEEK_END)
         ends_in_mid_line = not raw.read().rstrip(b"\0 ").endswith((b"\n", b"\r"))
@@ -79,26 +80,27 @@ def _candidates(head: str) -> Iterator[tuple[tuple[str, int], list[str]]]:
 
 
 def _stream(request: Request, header: Header, delimiter: str) -> str:
+    # Were an empty cell null, DuckDB would overlook one at the end of a row that has slipped.
     columns = ", ".join(f"{column}: 'VARCHAR'" for column in header.names)
     return f"""read_csv(
         {exact_path(request.path)}, columns = {{{columns}}}, delim = {literal(delimiter)},
         header = true, auto_detect = false, quote = '"', escape = '"', strict_mode = true,
-        compression = 'none', hive_partitioning = false, buffer_size = 8000000,
-        max_line_size = {limits.CELL_CHARACTERS})"""
+        nullstr = '{_BETWEEN_CELLS}', compression = 'none', hive_partitioning = false,
+        buffer_size = 8000000, max_line_size = {limits.CELL_CHARACTERS})"""
 
 
 def _numbered(
     request: Request, header: Header, delimiter: str, header_row: int, scratch: Path
 ) -> str:
     """DuckDB skips blank lines and balks at ragged ones, so the csv module numbers the rows."""
-    _check_line_length(request)
     path = scratch / "numbered.csv"
     with _open(request) as file, path.open("w", encoding="utf-8", newline="") as out:
         rows = csv.reader(file, delimiter=delimiter, skipinitialspace=True, strict=True)
         numbers = count(1)
         joined = zip(numbers, map(_BETWEEN_CELLS.join, rows), strict=False)
+        filled = filter(itemgetter(1), joined)
         try:
-            csv.writer(out, quoting=csv.QUOTE_ALL).writerows(filter(itemgetter(1), joined))
+            csv.writer(out, quoting=csv.QUOTE_ALL).writerows(filled)
         except UnicodeError:
             raise _undecodable(request) from None
         except csv.Error as error:
@@ -124,8 +126,10 @@ def split_cells(header: Header, rows: str, header_row: int) -> str:
 def _check_line_length(request: Request) -> None:
     size = limits.LINE_BYTES // 2
     with request.path.open("rb") as file:
-        while len(chunk := file.read(size)) == size:
-            if b"\n" not in chunk and b"\r" not in chunk:
+        for start in range(0, request.path.stat().st_size, size):
+            file.seek(start)
+            line = file.readline(size)
+            if len(line) == size and b"\n" not in line and b"\r" not in line:
                 raise InputError(
                     f"{request.name} has a line of over {size:,} bytes, which is the limit. "
                     "Check that it is the export you meant."

@@ -16,7 +16,15 @@ from recon.sources.unpack import unpack
 
 _HEAD_BYTES = 65_536
 _OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
-_UNREADABLE = (duckdb.InvalidInputException, duckdb.IOException, duckdb.ConversionException)
+# By exact class: a damaged Parquet page raises the base class, and its other kinds are our bugs.
+_UNREADABLE = (
+    duckdb.Error,
+    duckdb.InvalidInputException,
+    duckdb.IOException,
+    duckdb.ConversionException,
+    duckdb.NotImplementedException,
+    duckdb.OutOfRangeException,
+)
 
 
 def read_file(con: Connection, request: Request) -> Reading:
@@ -27,7 +35,10 @@ def read_file(con: Connection, request: Request) -> Reading:
         raise InputError(
             f"{request.name}: {error.strerror or error}. Check the path and the free disk space."
         ) from None
-    except _UNREADABLE as error:
+    except (duckdb.Error, UnicodeDecodeError) as error:
+        # DuckDB's message may quote the damaged bytes, and then cannot be decoded itself.
+        if isinstance(error, duckdb.Error) and type(error) not in _UNREADABLE:
+            raise
         reason = str(error).splitlines()[0][:200]
         raise InputError(
             f"{request.name} cannot be read ({reason}). If it is damaged or cut off, "

@@ -27,9 +27,9 @@ def open_table(con: Connection, request: Request, scratch: Path) -> tuple[Table,
         FROM ({STEPS.text("json_objects")}\n)"""
     )
     shape = con.execute("SELECT json_group_structure(object) FROM read_objects").fetchall()[0][0]
-    if shape is None:
-        raise InputError(f"{request.name} lists no transactions. Leave it out.")
-    paths = list(_paths(con, json.loads(shape), ()))
+    # A day without transactions is an empty page, read as a canonical table with no rows.
+    structure = json.loads(shape) if shape else dict.fromkeys(request.schema.columns)
+    paths = list(_paths(con, structure, ()))
     _, plan = recognise(request, [(None, [".".join(path) for path in paths])], is_json=True)
     pointers = ", ".join(_pointer(path) for path in paths)
     # An id may be expanded to its whole object on some rows only.

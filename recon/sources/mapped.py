@@ -117,7 +117,7 @@ def _plan(request: Request, header: Header, name: str, mapping: Mapping) -> Plan
     stated = {s: getattr(mapping, s) for s in _SETTINGS if getattr(mapping, s) is not None}
     options = msgspec.structs.replace(request.options, **stated)
     schema = request.schema
-    plan = Plan(name, header, options, sections=mapping.sections, ragged=mapping.sections)
+    plan = Plan(name, header, options, sections=mapping.sections)
     plan.decimals = {code.upper(): decimals for code, decimals in mapping.decimals.items()}
     for role, sql_type in (schema.columns | _EXTRA_ROLES[schema.name]).items():
         _take(plan, schema, mapping, role, sql_type)
@@ -235,7 +235,11 @@ def _take_identity(plan: Plan, schema: Schema, mapping: Mapping) -> None:
     for role in {schema.id, "transaction_id"} & cells.keys():
         if not cells[role].columns:
             cells[role] = replace(cells[role], required=False)
-    if cells[schema.id].columns and not plan.needs_order:
+    plan.repeats = not cells[schema.id].columns
+    if plan.repeats and schema.name == "ledger" and not plan.needs_order:
+        # Not by its amount, so that a journal edited since its last export is noticed.
+        plan.derived[schema.id] = "transaction_id || '/' || account"
+    if not plan.needs_order and (schema.name == "ledger" or not plan.repeats):
         return
     if mapping.identity:
         columns = [plan.header.find(name) for name in mapping.identity]
@@ -249,14 +253,11 @@ def _take_identity(plan: Plan, schema: Schema, mapping: Mapping) -> None:
         named = {"external_ref": "own_ref", "kind": "lower(kind)", "amount": plan.derived["amount"]}
         parts = ["written", *(named.get(role, role) for role in _IDENTITY if role in cells)]
     content = f"json_array({', '.join(f'({part})::VARCHAR' for part in parts)})"
-    plan.repeats = not cells[schema.id].columns
     if schema.name == "settlements":
         plan.derived[schema.id] = f"md5({content})"
     else:
         plan.derived["line_key"] = f"md5({content})"
-        plan.step = "journal_ids" if plan.needs_order else None
-        if not plan.needs_order:
-            plan.derived[schema.id] = f"transaction_id || '/' || md5({content})[:12]"
+        plan.step = "journal_ids"
 
 
 def _take_reference(plan: Plan, mapping: Mapping) -> None:
@@ -297,5 +298,8 @@ def _choose_rows(plan: Plan, mapping: Mapping) -> None:
         if all(sides):  # a journal's own total
             account, debit, credit = (columns[0] for columns in sides)
             tests.append(f"NOT coalesce({account} IS NULL AND {debit} = {credit}, false)")
+    if balance := plan.cells["balance"].columns:  # a row that only states the balance
+        moves = [c for role in ("amount", "debit", "credit") for c in plan.cells[role].columns]
+        tests.append(f"({balance[0]} IS NULL OR concat({', '.join(moves) or 'NULL'}) <> '')")
     plan.keep = " AND ".join(tests) or "true"
     plan.needs_order |= bool(tests or plan.fill_down or plan.sections)

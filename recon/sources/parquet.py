@@ -1,8 +1,10 @@
 """Parquet: taken as it is when it is canonical already, otherwise read like any other table."""
 
+from collections.abc import Iterator
+
 from recon.model.errors import InputError
-from recon.model.money import LIMIT_MINOR, exponents
-from recon.model.schemas import KINDS
+from recon.model.money import LIMIT_MINOR
+from recon.model.schemas import KINDS, Schema
 from recon.model.sql import Connection, quoted
 from recon.sources import limits
 from recon.sources.cells import MAY_BE_BLANK, as_text, define_macros
@@ -23,7 +25,7 @@ def _types(con: Connection, request: Request) -> dict[str, str]:
 
 
 def is_canonical(con: Connection, request: Request) -> bool:
-    """One scan that says only yes or no. Reading the file in full then finds the reason."""
+    """Says only yes or no. Reading the file in full then finds the reason."""
     schema, types = request.schema, _types(con, request)
     # Columns that a reader of the result would take for ours, though they are not.
     near = set(map(key, [*schema.columns, "source_row", "file_row_number", "net"]))
@@ -36,42 +38,39 @@ def is_canonical(con: Connection, request: Request) -> bool:
     ):
         return False
     define_macros(con)
-    currencies = [name for name in present if name.endswith("currency")]
-    faults = [f"{name} IS NULL" for name in schema.required if name not in MAY_BE_BLANK]
-    faults += [
-        f"read_is_padded({name}) OR strlen({name}) > {limits.CELL_CHARACTERS}"
-        for name, kind in present.items()
-        if kind == "VARCHAR" and name not in (*currencies, "kind")
-    ]
-    faults += [f"NOT read_is_in_range({schema.time})"]
-    faults += [
-        f"{name} NOT BETWEEN -{LIMIT_MINOR // 2} AND {LIMIT_MINOR // 2}"
-        for name, kind in present.items()
-        if kind == "BIGINT"
-    ]
+    # DuckDB answers a test of one column from the file's statistics or its dictionary where it
+    # can, so these many small scans cost less than a single large one.
+    scans = (f"SELECT 1 FROM rows WHERE {fault}" for fault in _faults(schema, present))
+    query = f"WITH rows AS NOT MATERIALIZED (FROM {_scan(request)}) {' UNION ALL '.join(scans)}"
+    return not con.execute(f"{query} LIMIT 1").fetchall()
+
+
+def _faults(schema: Schema, present: dict[str, str]) -> Iterator[str]:
+    yield " OR ".join(f"{name} IS NULL" for name in schema.required if name not in MAY_BE_BLANK)
+    yield f"NOT read_is_in_range({schema.time})"
+    for name, kind in present.items():
+        if kind == "BIGINT":  # so that an amount less its fee fits too
+            yield f"{name} < -{LIMIT_MINOR // 2} OR {name} > {LIMIT_MINOR // 2}"
+        elif kind == "DATE":
+            yield f"year({name}) NOT BETWEEN 1900 AND 2999"
+        elif name.endswith("currency"):
+            yield f"{name} IS NOT NULL AND read_decimals({name}) IS NULL"
+        elif name == "kind":
+            yield f"NOT list_contains({list(KINDS)}, kind)"
+        elif kind == "VARCHAR":
+            # Each first half is cheap, and true of little but padding.
+            yield f"({name} < '!' OR {name} > '~') AND read_is_padded({name})"
+            yield (
+                f"CASE WHEN {name}[-1] NOT BETWEEN '!' AND '~' THEN read_is_padded({name}) "
+                f"ELSE strlen({name}) > {limits.CELL_CHARACTERS} END"
+            )
     if schema.name == "settlements":
-        faults += _settlement_faults(present)
-    groups = con.execute(
-        f"SELECT bool_or({' OR '.join(faults)}), {', '.join(currencies)} "
-        f"FROM {_scan(request)} GROUP BY ALL"
-    ).fetchall()
-    known = {None, *exponents()}
-    return all(not is_faulty and known.issuperset(codes) for is_faulty, *codes in groups)
-
-
-def _settlement_faults(present: dict[str, str]) -> list[str]:
-    amount, currency = (
-        name if name in present else "NULL" for name in ("original_amount", "original_currency")
-    )
-    faults = [
-        f"CASE kind {' '.join(f'WHEN {kind!r} THEN false' for kind in KINDS)} ELSE true END",
-        "(amount > 0 AND kind = 'payout')",
-        f"({amount} IS NULL) <> ({currency} IS NULL) OR {currency} = currency",
-        f"sign({amount}) * sign(amount) < 0",
-    ]
-    if "arrives_on" in present:
-        faults.append("year(arrives_on) NOT BETWEEN 1900 AND 2999")
-    return faults
+        amount, currency = (
+            name if name in present else "NULL" for name in ("original_amount", "original_currency")
+        )
+        yield "amount > 0 AND kind = 'payout'"
+        yield f"({amount} IS NULL) <> ({currency} IS NULL) OR {currency} = currency"
+        yield f"sign({amount}) * sign(amount) < 0"
 
 
 def open_table(con: Connection, request: Request) -> tuple[Table, Plan]:

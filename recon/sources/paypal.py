@@ -37,6 +37,12 @@ _NAMES = {
                "Repercusiones en el saldo", "Impatto sul saldo", "Effect op saldo"),
 }  # fmt: skip
 _REFERENCES = [_NAMES[name] for name in ("id", "parent", "invoice", "custom", "receipt")]
+_FRAME_ROWS = ("RH", "FH", "SH", "CH", "SF", "SC", "RF", "RC", "FF")
+# Rows that move no money, in a download that has no Balance Impact column to say so.
+_MEMO_TYPES = (
+    "authorization", "general authorization", "reauthorization", "void of authorization", "order",
+    "shopping cart item", "invoice sent", "invoice received", "request sent", "request received",
+)  # fmt: skip
 
 
 def plan(request: Request, header: Header) -> Plan | None:
@@ -68,15 +74,18 @@ def _activity(request: Request, header: Header) -> Plan:
     found.take("net", "major", *_NAMES["net"])
     found.take("balance", "major", *_NAMES["balance"])
     found.take("description", "text", "Subject", "Item Title")
-    if impact := header.find(*_NAMES["impact"]):  # a memo, such as an authorisation, moves nothing
+    if impact := header.find(*_NAMES["impact"]):
         found.keep = f"coalesce(strip_accents(lower({impact})) NOT LIKE '%memo%', true)"
+    elif word := header.find(*_NAMES["type"]):
+        found.keep = f"coalesce(lower({word}) NOT IN {_MEMO_TYPES}, true)"
     found.controls = balances.running
     return found
 
 
 def _settlement_report(request: Request, header: Header) -> Plan:
     found = Plan("paypal-stl", header, request.options, step="paypal_report", repeats=True)
-    found.keep, found.ragged, found.decimals = "upper(c0) = 'SB'", True, {"*": 2}
+    found.keep = f"coalesce(upper({header.find('CH')}) NOT IN {_FRAME_ROWS}, true)"
+    found.decimals = {"*": 2}
     completed = ("Transaction Completion Date", "Transaction Initiation Date")
     found.take("reported_at", "time", *completed, need="value")
     found.take("source_kind", "text", "Transaction Event Code", need="value")
@@ -93,6 +102,9 @@ def _settlement_report(request: Request, header: Header) -> Plan:
 def _footers(con: Connection, request: Request) -> tuple[Statement, ...]:
     """Hold the rows against the report's own totals, and pass on the balances that it states."""
     totals = STEPS.rows(con, "paypal_footers")
+    has_end = "SELECT 1 FROM read_raw WHERE upper(c0) IN ('SF', 'SC', 'RF', 'RC', 'FF')"
+    if not totals and not con.execute(has_end).fetchall():
+        raise InputError(f"{request.name} ends at its header, so it is cut off. Download it again.")
     for total in totals:
         if total["stated"] is None:
             raise InputError(

@@ -116,7 +116,6 @@ class Plan:
     repeats: bool = False  # ids come from content, so equal ones are to be numbered
     needs_order: bool = False  # a row depends on its neighbours, so the file cannot be streamed
     keep: str = "true"  # which rows are transactions
-    ragged: bool = False
     sections: bool = False
     fill_down: tuple[str, ...] = ()  # the first of these columns opens each journal
     controls: Callable[[Connection, Request], tuple[Statement, ...]] | None = None

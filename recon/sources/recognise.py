@@ -88,9 +88,10 @@ def _unknown(request: Request, nearest: Plan | None, widest: Header) -> InputErr
             f"{name} is not a supported {schema.name} export. Columns found: {_listed(widest)}. "
             f"Columns wanted: {', '.join(schema.required)}. {_starter(request, widest)}"
         )
+    table = feed_table(request)
     hints = {
-        "currency": f'If every row is in one currency, set currency = "USD" in {feed_table(request)}',
-        "account": f'If every row is of one account, set account = "NAME" in {feed_table(request)}',
+        "currency": f'If every row is in one currency, set currency = "USD" in {table}',
+        "account": f'If every row is of one account, set account = "NAME" in {table}',
         request.options.reference_column: "reference_column names it: change that setting",
     }
     hint = "".join(f"{hints[column]}. " for column in nearest.missing if column in hints)

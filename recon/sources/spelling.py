@@ -1,15 +1,11 @@
 """Amounts and currencies as people write them, respelled plainly or refused."""
 
-import re
-
 from recon.model.errors import InputError
 from recon.model.money import exponents, to_minor
 from recon.model.sql import Connection, bind
 from recon.sources import cells, dates, limits
 from recon.sources.plan import MONEY, STEPS, TIMES, Cell, Plan, Table, bad_row, feed_table, shown
 from recon.sources.reading import Request
-
-_ROUNDED_ID = re.compile(r"\d([.,]\d+)?[Ee]\+\d+")
 
 
 def respell(con: Connection, request: Request, table: Table, plan: Plan) -> str:
@@ -35,6 +31,8 @@ def _decimal_mark(
 ) -> str:
     """The declared mark, or else the one that some amount of the file proves."""
     declared = plan.options.decimal_mark
+    if any(table.types.get(c, "").startswith("DECIMAL") for m in money.values() for c in m.columns):
+        return "."
     if declared and table.is_text:
         return declared
     amounts = " UNION ALL ".join(
@@ -46,7 +44,7 @@ def _decimal_mark(
     marks = {mark: place for mark, *place in found.fetchall()}
     if proven := [mark for mark in marks if mark in ".,"]:
         return str(proven[0])
-    if "?" in marks and not declared and not table.types:
+    if "?" in marks and not declared:
         row, cell, spelled = marks["?"]
         raise bad_row(
             request,
@@ -79,7 +77,7 @@ def explain(con: Connection, request: Request, plan: Plan, row: int, name: str) 
         )
     if cell.type in TIMES:
         return f"{holds}, which is no time from 1900 to 2999. Write it like 2026-09-30 14:05:00."
-    if _ROUNDED_ID.fullmatch(value):
+    if _text(con, row, f"read_is_rounded_id({name})"):
         return (
             f"{holds}: a spreadsheet has turned an id into a rounded number, and its digits are "
             "lost. Use the original export, or choose another column with reference_column."
@@ -98,6 +96,8 @@ def _money_problem(con: Connection, plan: Plan, cell: Cell, row: int, name: str)
     if code not in exponents() or code is None:
         return f", but {_label(plan, cell.currency)} is blank. Fill it in."
     plain = _text(con, row, f"read_plain_{cell.type}({name}, read_code({cell.currency}))") or "?"
+    if plain == "?" and "E+" in (_text(con, row, name) or "").upper():
+        return ", which a spreadsheet may have rounded. Format the column as plain numbers."
     if plain == "?":
         mark = _text(con, row, "getvariable('read_mark')")
         example = "-123450" if cell.type == "minor" else f"-1234{mark}50"

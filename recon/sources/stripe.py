@@ -22,7 +22,7 @@ _API_DECIMALS = {"ISK": 2, "UGX": 2, "MGA": 0}
 
 _REPORT = ("reporting_category", "gross")
 _ID = ("balance_transaction_id", "id")
-_SOURCE = ("source_id", "source.id", "source")
+_SOURCE = ("source", "source_id")
 _CHARGE = ("charge_id", "source.charge")
 _REFERENCES = (
     _ID,
@@ -94,7 +94,10 @@ def _take_times(found: Plan) -> None:
     found.missing = ["created" if name == "created_utc" else name for name in found.missing]
     arrival = ("automatic_payout_effective_at", "transfer_date")
     found.take("arrives_on", "utc_day", *(f"{name}_utc" for name in arrival), *arrival)
-    for name in ("reported_at", "arrives_on"):
+    # A payout's own row becomes available on the day that it is due at the bank.
+    due = () if found.cells["arrives_on"].columns else ("available_on_utc", "available_on")
+    found.take("available_on", "utc_day", *due)
+    for name in ("reported_at", "arrives_on", "available_on"):
         cell = found.cells[name]
         if cell.columns and "utc" in found.header.label(cell.columns[0]).lower():
             found.cells[name] = replace(cell, is_utc=True)
@@ -103,7 +106,7 @@ def _take_times(found: Plan) -> None:
 def _metadata(header: Header) -> dict[str, tuple[str, ...]]:
     """Each metadata column, with the names that its key has in the three exports."""
     found = {}
-    for column, name in header.names.items():
+    for column, name in sorted(header.names.items(), key=lambda item: item[1].lower()):
         if match := _METADATA.fullmatch(name):
             word = match[1] or match[2] or match[3]
             spellings = ("payment_metadata[{}]", "{} (metadata)", "source.metadata.{}")

@@ -1,6 +1,6 @@
 """Which rows of an untidy table are transactions, and whether each is whole."""
 
-from recon.model.sql import Connection
+from recon.model.sql import Connection, bind
 from recon.sources import cells
 from recon.sources.plan import STEPS, TIMES, Plan, Table, bad_row, literal, shown
 from recon.sources.reading import Request
@@ -9,32 +9,31 @@ from recon.sources.reading import Request
 def load(con: Connection, request: Request, table: Table, plan: Plan) -> None:
     """Make ``read_raw``, of every row, and ``read_text``, of each transaction's trimmed cells."""
     header = table.header
+    bind(con, read_sections=plan.sections)
     time = plan.cells[request.schema.time].columns[0]
     trimmed = ", ".join(f"read_trimmed({column}) AS {column}" for column in header.names)
     con.execute(
         f"""CREATE OR REPLACE TEMP TABLE read_raw AS
-        WITH numbered AS (
+        WITH trimmed AS (
             SELECT source_row, width, cells, is_title, {trimmed},
                 read_trimmed({time}) AS time_text, {literal(header.label(time))} AS time_name,
-                {len(header.names)} AS header_width, {plan.sections} AS has_sections,
+                {len(header.names)} AS header_width,
                 {table.ends_in_mid_line} AS ends_in_mid_line
-            FROM {table.numbered()})
+            FROM {table.numbered()}),
+        numbered AS (SELECT *, {plan.keep} AS is_kept FROM trimmed)
         FROM ({STEPS.text("row_roles")}\n)"""
     )
-    _check_widths(con, request, table, plan)
+    _check_widths(con, request, table)
     rows = "(FROM read_raw WHERE role = 'data')"
     if plan.sections:
         heading = "CASE WHEN role = 'heading' THEN label END"
         rows = f"""(SELECT *, last_value({heading} IGNORE NULLS) OVER (ORDER BY source_row)
             AS section FROM read_raw QUALIFY role = 'data')"""
-    rows = f"(FROM {rows} WHERE {plan.keep})"
     if plan.fill_down:
-        filled = ", ".join(
-            f"coalesce({c}, first_value({c}) OVER (PARTITION BY journal ORDER BY source_row)) AS {c}"
-            for c in plan.fill_down
-        )
-        rows = f"""(SELECT * REPLACE ({filled}) FROM (SELECT *,
-            count({plan.fill_down[0]}) OVER (ORDER BY source_row)::VARCHAR AS journal FROM {rows}))"""
+        filled = ", ".join(f"coalesce({c}, first({c}) OVER entry) AS {c}" for c in plan.fill_down)
+        journal = f"count({plan.fill_down[0]}) OVER (ORDER BY source_row)::VARCHAR"
+        rows = f"""(SELECT * REPLACE ({filled}) FROM (SELECT *, {journal} AS journal FROM {rows})
+            WINDOW entry AS (PARTITION BY journal ORDER BY source_row))"""
     picks = []
     for name, cell in cells.bound(plan).items():
         parts = list(cell.columns)
@@ -42,21 +41,21 @@ def load(con: Connection, request: Request, table: Table, plan: Plan) -> None:
             has_clock = f"contains(concat({parts[0]}, {parts[1]}), ':')"
             parts[1:] = [f"CASE WHEN {has_clock} THEN {part} END" for part in parts[1:]]
         picks.append(f"{cells.joined(cell, parts)} AS {name}")
-    con.execute(
-        f"CREATE OR REPLACE TEMP TABLE read_text AS SELECT source_row, {', '.join(picks)} FROM {rows}"
-    )
+    query = f"SELECT source_row, {', '.join(picks)} FROM {rows}"
+    con.execute(f"CREATE OR REPLACE TEMP TABLE read_text AS {query}")
 
 
-def _check_widths(con: Connection, request: Request, table: Table, plan: Plan) -> None:
+def _check_widths(con: Connection, request: Request, table: Table) -> None:
     names = list(table.header.names.values())
     named = max(i for i, name in enumerate(names, 1) if name)
-    found = STEPS.rows(
-        con, "misshapen_row", read_named=named, read_width=len(names), read_ragged=plan.ragged
-    )
+    found = STEPS.rows(con, "misshapen_row", read_named=named, read_width=len(names))
     for row in found:
-        counts = f"it has {row['width']} cells where the header has {named}"
+        counts = f"it has {row['width']} of the header's {named} cells"
         if row["width"] > named:
-            problem = f"{counts}. Put quotation marks round any cell that holds the separator."
+            problem = (
+                f"it has {row['width']} cells where the header has {named}. Put quotation marks "
+                "round any cell that holds the separator."
+            )
         elif row["is_last"]:
             problem = (
                 f"{counts}, ending at {shown(row['last_cell'])}, so the file is cut off. "

@@ -1,6 +1,7 @@
 """Compressed files, opened within a limit on their size."""
 
 import bz2
+import codecs
 import gzip
 import lzma
 import zipfile
@@ -57,17 +58,16 @@ def _parts(request: Request, archive: zipfile.ZipFile) -> Iterator[bytes]:
         if name.endswith("/") or Path(name).name.startswith("."):
             continue
         with archive.open(name) as part:
-            header = part.readline(limits.LINE_BYTES)
-            if first_header is None:
-                first_header = header
-                yield header
-            elif header != first_header:
+            header = part.readline(limits.LINE_BYTES).removeprefix(codecs.BOM_UTF8)
+            if first_header not in (None, header):
                 raise InputError(
                     f"{request.name} holds files of different kinds ({name!r} has another "
                     "header). Unpack it and ingest each."
                 )
-            elif not last.endswith(b"\n"):
-                yield b"\r\n" if header.endswith(b"\r\n") else b"\n"
+            if not last.endswith((b"\n", b"\r")):
+                yield b"\n"
+            first_header = last = header
+            yield header
             while chunk := part.read(_CHUNK_BYTES):
                 yield (last := chunk)
 

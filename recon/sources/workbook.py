@@ -1,4 +1,4 @@
-"""Excel and OpenDocument workbooks: the one sheet that holds a known table."""
+"""Excel workbooks: the one sheet that holds a known table."""
 
 import re
 import zipfile
@@ -13,13 +13,13 @@ from recon.model.errors import InputError
 from recon.model.sql import Connection
 from recon.sources import limits
 from recon.sources.delimited import split_cells
-from recon.sources.plan import TIMES, Plan, Table, bad_row, exact_path, feed_table
+from recon.sources.plan import MONEY, TIMES, Plan, Table, bad_row, exact_path, feed_table
 from recon.sources.reading import Request
 from recon.sources.recognise import recognise
 
 # Excel keeps fifteen digits of a number.
 _ROUNDED = r"^-?\d{16,}"
-_PLACE = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]{1,3})(\d+)"[^>]*[^/>]>')
+_PLACE = re.compile(rb"""[<:]c\s[^<>]{0,200}?\br=["']([A-Z]{1,9})(\d{1,12})["'][^<>]*(?<!/)>""")
 
 
 def open_table(con: Connection, request: Request, scratch: Path) -> tuple[Table, Plan]:
@@ -31,6 +31,14 @@ def open_table(con: Connection, request: Request, scratch: Path) -> tuple[Table,
         numbers = _load(book, sheet, "boolean")
     _refuse_rounded(request, plan, cells, numbers, header_row)
     times = {c for cell in plan.cells.values() if cell.type in TIMES for c in cell.columns}
+    money = {c for cell in plan.cells.values() if cell.type in MONEY for c in cell.columns}
+    # A stored number has no thousands mark, which a fourth decimal makes plain.
+    cells = cells.with_columns(
+        pl.when(numbers[column].is_not_null())
+        .then(pl.col(column).str.replace(r"\.\d{3}$", "${0}0"))
+        .otherwise(pl.col(column))
+        for column in money - times
+    )
     path = scratch / "sheet.parquet"
     cells.with_columns(_as_shown(column) for column in sorted(times)).select(
         source_row=pl.int_range(1, pl.len() + 1), cells=pl.concat_list(pl.all())
@@ -60,6 +68,8 @@ def _check_extent(request: Request) -> None:
     if not zipfile.is_zipfile(request.path):
         return
     with zipfile.ZipFile(request.path) as archive:
+        if "xl/workbook.xml" not in archive.namelist():
+            raise InputError(f"{request.name} is not an .xlsx workbook. Save it as one, or as CSV.")
         for name in (name for name in archive.namelist() if "worksheets/" in name):
             letters: set[bytes] = set()
             rows = 0

@@ -15,7 +15,7 @@ _ABBREVIATIONS = {
     "MYT": 480, "JST": 540, "KST": 540, "AWST": 480, "ACST": 570, "ACDT": 630, "AEST": 600,
     "AEDT": 660, "NZST": 720, "NZDT": 780,
 }  # fmt: skip
-_OFFSET = re.compile(r"(?:GMT|UTC)? ?([+-])([01]?[0-9])(?::?([0-5][0-9]))?(?: .*)?")
+_OFFSET = re.compile(r"(?![+-][0-9]$)(?:GMT|UTC)? ?([+-])([01]?[0-9])(?::?([0-5][0-9]))?(?: .*)?")
 
 
 @cache

@@ -13,7 +13,11 @@ WITH judged AS (
             WHEN NOT is_minor AND read_decimals(code) = 3 AND contains(digits, '.') THEN NULL
             ELSE '?'
         END AS mark
-    FROM (SELECT *, read_digits(spelled) AS digits FROM amounts WHERE regexp_matches(spelled, '[.,]\d'))
+    FROM (
+        SELECT *, read_digits(spelled) AS digits
+        FROM amounts
+        WHERE regexp_matches(spelled, '[.,]\d') AND NOT contains(upper(spelled), 'E+')
+    )
 )
 
 SELECT mark, min(source_row), arg_min(cell, (source_row, cell)), arg_min(spelled, (source_row, cell))

@@ -2,14 +2,19 @@
 -- exactly, since DuckDB's own casts round amounts and drop zones in silence.
 
 CREATE OR REPLACE TEMP MACRO read_is_padded(x) AS
-    x < '!' OR x[-1] < '!' OR x[-1] = chr(160) OR prefix(x, chr(160));
+    CASE
+        WHEN ascii(x) BETWEEN 33 AND 126 AND x[-1] BETWEEN '!' AND '~' THEN false
+        WHEN x = '' THEN true
+        ELSE regexp_matches(x, '^[ \t\r\n\xa0]|[ \t\r\n\xa0]$')
+    END;
 
 -- trim() is slow, and few cells need it.
 CREATE OR REPLACE TEMP MACRO read_trimmed(x) AS
-    CASE WHEN read_is_padded(x) THEN nullif(trim(x, E' \t\r\n' || chr(160)), '') ELSE x END;
+    CASE WHEN x = '' THEN NULL WHEN read_is_padded(x) THEN nullif(trim(x, E' \t\r\n' || chr(160)), '') ELSE x END;
 
+-- A long id that a spreadsheet took for a number, of which it keeps fifteen digits at most.
 CREATE OR REPLACE TEMP MACRO read_is_rounded_id(x) AS
-    contains(x, '+') AND regexp_full_match(x, '\d([.,]\d+)?[Ee]\+\d+');
+    x < ':' AND regexp_full_match(x, '\d([.,]\d+)?[Ee]\+\d+|\d{12,}[.,]0+|\d{1,3}([,.\xa0]\d{3}){4,}');
 
 CREATE OR REPLACE TEMP MACRO read_decimals(code) AS
     (getvariable('read_exponents')::INTEGER[])[list_position(getvariable('read_codes'), code)];

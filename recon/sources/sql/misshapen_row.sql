@@ -9,7 +9,7 @@ WITH shape AS (
 
 SELECT source_row, width, coalesce(last_cell, '') AS last_cell, source_row = last_row AS is_last
 FROM read_raw, shape
-WHERE role = 'data' AND NOT getvariable('read_ragged') AND (
+WHERE role = 'data' AND (
     overflows
     OR width > greatest(getvariable('read_width'), narrowest)
     OR width < getvariable('read_named')

@@ -30,7 +30,7 @@ footers AS (
             read_minor(footer[i]) * CASE footer[i - 1] WHEN 'DR' THEN -1::HUGEINT ELSE 1 END,
             2, read_decimals(upper(c1))
         )) AS balances
-    FROM (SELECT *, [*COLUMNS('^c\d+$')] AS footer FROM placed)
+    FROM (SELECT *, skipped_cells AS footer FROM placed)
     WHERE upper(c0) = 'SF'
 ),
 

@@ -19,8 +19,10 @@ WITH ordered AS (
 steps AS (
     SELECT
         *,
-        opening - lag(opening IGNORE NULLS) OVER (PARTITION BY way, account, currency ORDER BY position) AS jump
+        opening - lag(opening IGNORE NULLS) OVER before AS jump,
+        moment > lag(moment) OVER before AS goes_forward
     FROM ordered
+    WINDOW before AS (PARTITION BY way, account, currency ORDER BY position)
 ),
 
 tried AS (
@@ -33,16 +35,18 @@ tried AS (
         arg_min({broken_row: source_row, stated: balance, due: balance - jump}, position) FILTER (jump <> 0) AS break
     FROM steps
     GROUP BY ALL
+    -- The file's own order may disagree with its dates here and there, but not throughout.
+    HAVING way <= 2 OR bool_or(goes_forward)
 ),
 
 best AS (
     SELECT
         account,
         currency,
-        arg_min_null(break, (jumps, way)) AS break,
+        arg_min_null(break, way) AS break,
         -- Rows that cancel within a day can fit two orders, which then prove no balance.
-        CASE WHEN count(DISTINCT opening) FILTER (jumps = 0) = 1 THEN min(opening) FILTER (jumps = 0) END AS opening
-    FROM tried
+        CASE WHEN count(DISTINCT opening) = 1 THEN min(opening) END AS opening
+    FROM (FROM tried QUALIFY rank() OVER (PARTITION BY account, currency ORDER BY jumps, way > 2) = 1)
     GROUP BY ALL
 ),
 

@@ -28,9 +28,18 @@ CREATE OR REPLACE TEMP MACRO read_ungrouped(digits) AS
         THEN '0' || translate(digits, ', ', '')
     END;
 
-CREATE OR REPLACE TEMP MACRO read_plain_minor(x, code) AS
+-- An exponent is taken only where the digits reach the minor unit: 1.23E+04 may have been rounded.
+CREATE OR REPLACE TEMP MACRO read_expanded(x, decimals) AS
+    CASE WHEN strlen(regexp_extract(x, '\.(\d+)', 1)) - right(x, 1)::INTEGER >= decimals
+        THEN rtrim(rtrim(x::DECIMAL(38, 18)::VARCHAR, '0'), '.')
+        ELSE '?'
+    END;
+
+CREATE OR REPLACE TEMP MACRO read_plain(x, code, decimals) AS
     CASE
         WHEN x IS NULL OR regexp_full_match(x, '-?\d+') THEN x
+        WHEN regexp_full_match(x, '-?\d+\.\d\d?') AND getvariable('read_mark') = '.' THEN x
+        WHEN regexp_full_match(x, '-?\d(\.\d{1,18})?[Ee]\+0?\d') THEN read_expanded(x, decimals)
         ELSE coalesce(
             CASE read_sign(x, code)
                 WHEN '0' THEN '' WHEN '+0' THEN ''
@@ -43,6 +52,8 @@ CREATE OR REPLACE TEMP MACRO read_plain_minor(x, code) AS
         )
     END;
 
+CREATE OR REPLACE TEMP MACRO read_plain_minor(x, code) AS read_plain(x, code, 0);
+
 -- The decimal mark is settled by now, so a fourth decimal keeps three from being doubted again.
 CREATE OR REPLACE TEMP MACRO read_plain_major(x, code) AS
-    regexp_replace(read_plain_minor(x, code), '(\.\d{3})$', '\10');
+    regexp_replace(read_plain(x, code, read_decimals(code)), '(\.\d{3})$', '\10');

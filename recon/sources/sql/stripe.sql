@@ -1,6 +1,7 @@
 -- What does each Stripe balance transaction mean? One row a transaction.
 SELECT * EXCLUDE (meaning) REPLACE (
     meaning AS kind,
+    coalesce(arrives_on, CASE WHEN meaning = 'payout' THEN available_on END) AS arrives_on,
     CASE WHEN meaning = 'payout' THEN coalesce(source_id, payout_id) ELSE payout_id END AS payout_id,
     CASE
         WHEN charge_id IS NOT NULL THEN charge_id
