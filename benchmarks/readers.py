@@ -113,7 +113,7 @@ def write(path: Path, query: str, rows: int) -> list[int]:
         "SELECT count(*), sum(cents), sum(fee_cents) FROM payments"
     ).fetchall()[0]
     if path.suffix == ".xlsx":
-        con.execute(query).pl().write_excel(path)
+        con.sql(query).pl().write_excel(path)
     elif path.suffix == ".gz":
         con.execute(f"COPY ({query}) TO '{path}.csv'")
         path.write_bytes(gzip.compress(Path(f"{path}.csv").read_bytes(), compresslevel=1))

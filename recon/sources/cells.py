@@ -137,8 +137,8 @@ def _fault(name: str, cell: Cell, table: Table) -> str:
         faults.append(f"NOT read_is_in_range({instant.format(name + '_value')})")
     if cell.type == "currency":
         faults.append(f"({name} IS NOT NULL AND {name}_decimals IS NULL)")
-    if cell.type == "id" and table.is_text:
-        faults.append(f"read_is_rounded_id({name})")
+    if cell.type == "id" and (table.is_text or not table.stream):
+        faults.append(f"read_is_spoiled_id({name})")
     if cell.type in ("id", "text") and not table.is_text:
         faults.append(f"strlen({name}) > {limits.CELL_CHARACTERS}")
     return " OR ".join(faults)

@@ -130,8 +130,9 @@ class Plan:
     ) -> None:
         """Bind a cell to the first of these columns. Without one, the cell is null."""
         columns = tuple(self.header.every(*names)[:1])
-        self.cells[name] = Cell(cell_type, columns, need == "value", currency)
-        if need and not columns:
+        default = self.options.currency if name == "currency" else None
+        self.cells[name] = Cell(cell_type, columns, need == "value", currency, default)
+        if need and not columns and not default:
             self.missing.append(names[0])
 
     def take_reference(self, *groups: Sequence[str]) -> None:

@@ -92,13 +92,15 @@ def _unknown(request: Request, nearest: Plan | None, widest: Header) -> InputErr
     hints = {
         "currency": f'If every row is in one currency, set currency = "USD" in {table}',
         "account": f'If every row is of one account, set account = "NAME" in {table}',
-        request.options.reference_column: "reference_column names it: change that setting",
+        request.options.reference_column: "Export it too, or change reference_column",
     }
-    hint = "".join(f"{hints[column]}. " for column in nearest.missing if column in hints)
+    if all(column in hints for column in nearest.missing):
+        remedy = " ".join(f"{hints[column]}." for column in nearest.missing)
+    else:
+        remedy = f"Export the file with what is missing. {_starter(request, nearest.header)}"
     return InputError(
         f"{name}: missing column {', '.join(map(repr, nearest.missing))}, wanted by the nearest "
-        f"format, {nearest.format}. Columns found: {_listed(nearest.header)}. {hint}"
-        f"Export the file with it. {_starter(request, nearest.header)}"
+        f"format, {nearest.format}. Columns found: {_listed(nearest.header)}. {remedy}"
     )
 
 
@@ -106,7 +108,8 @@ def _starter(request: Request, header: Header) -> str:
     """A mapping with the likeliest columns filled in."""
     schema = request.schema
     known = [m for m in mapped.shipped().values() if m.table == schema.name]
-    lines = []
+    units = "minor" if header.find(schema.id, schema.time, "external_ref") else "major"
+    lines = [f'units = "{units}"  # "major" for amounts like 29.00, "minor" for 2900']
     for role in mapped.STARTER_ROLES[schema.name]:
         names = [role, *(n for m in known for n in mapped.names_of(m, role))]
         column = header.find(*names)
@@ -115,5 +118,5 @@ def _starter(request: Request, header: Header) -> str:
     return (
         "For a table of another kind, add a mapping like this to recon.toml, with the file's "
         "column for each ? (docs/mappings.md has the rest):\n\n"
-        f'[mappings.my_export]\ntable = "{schema.name}"\nunits = "major"\n' + "\n".join(lines)
+        f'[mappings.my_export]\ntable = "{schema.name}"\n' + "\n".join(lines)
     )

@@ -77,9 +77,9 @@ def explain(con: Connection, request: Request, plan: Plan, row: int, name: str) 
         )
     if cell.type in TIMES:
         return f"{holds}, which is no time from 1900 to 2999. Write it like 2026-09-30 14:05:00."
-    if _text(con, row, f"read_is_rounded_id({name})"):
+    if _text(con, row, f"read_is_spoiled_id({name})"):
         return (
-            f"{holds}: a spreadsheet has turned an id into a rounded number, and its digits are "
+            f"{holds}: a spreadsheet has turned an id into a number or an error, so it may be "
             "lost. Use the original export, or choose another column with reference_column."
         )
     return f"{holds}, past the limit of {limits.CELL_CHARACTERS:,} characters. Shorten it."

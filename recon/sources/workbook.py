@@ -1,5 +1,6 @@
 """Excel workbooks: the one sheet that holds a known table."""
 
+import io
 import re
 import zipfile
 from collections.abc import Iterator
@@ -19,13 +20,14 @@ from recon.sources.recognise import recognise
 
 # Excel keeps fifteen digits of a number.
 _ROUNDED = r"^-?\d{16,}"
+_SHEETS = "worksheets/"
 _PLACE = re.compile(rb"""[<:]c\s[^<>]{0,200}?\br=["']([A-Z]{1,9})(\d{1,12})["'][^<>]*(?<!/)>""")
 
 
 def open_table(con: Connection, request: Request, scratch: Path) -> tuple[Table, Plan]:
     _check_extent(request)
     with _reading(request):
-        book = fastexcel.read_excel(request.path.read_bytes())
+        book = fastexcel.read_excel(_with_errors_as_text(request.path))
         sheet, cells, header_row, plan = _find_sheet(request, book)
         # Read as booleans, only the cells that hold numbers have a value.
         numbers = _load(book, sheet, "boolean")
@@ -70,7 +72,7 @@ def _check_extent(request: Request) -> None:
     with zipfile.ZipFile(request.path) as archive:
         if "xl/workbook.xml" not in archive.namelist():
             raise InputError(f"{request.name} is not an .xlsx workbook. Save it as one, or as CSV.")
-        for name in (name for name in archive.namelist() if "worksheets/" in name):
+        for name in (name for name in archive.namelist() if _SHEETS in name):
             letters: set[bytes] = set()
             rows = 0
             with archive.open(name) as sheet:
@@ -85,6 +87,18 @@ def _check_extent(request: Request) -> None:
                     f"{request.name} has a sheet that spans more than {limits.SHEET_CELLS:,} "
                     "cells, which is the limit. Clear its stray cells, or save it as CSV."
                 )
+
+
+def _with_errors_as_text(path: Path) -> bytes:
+    """The library reads an error such as #REF! as a blank, which a fee or reference may be."""
+    if not zipfile.is_zipfile(path):
+        return path.read_bytes()
+    out = io.BytesIO()
+    with zipfile.ZipFile(path) as archive, zipfile.ZipFile(out, "w") as copy:
+        for name in dict.fromkeys(archive.namelist()):
+            part = archive.read(name)
+            copy.writestr(name, part.replace(b' t="e"', b' t="str"') if _SHEETS in name else part)
+    return out.getvalue()
 
 
 def _load(book: fastexcel.ExcelReader, sheet: str, dtype: fastexcel.DType) -> pl.DataFrame:

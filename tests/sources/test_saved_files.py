@@ -87,6 +87,7 @@ VARIANTS = {
     "trailing separators": HEADER + (FIRST + SECOND).replace("\n", ",\n"),
     "columns reversed": saved([row[::-1] for row in CELLS]),
     "padded cells": saved([[f" {cell} " for cell in row] for row in CELLS]),
+    "guarded zeros": CLEAN.replace("00123", '="00123"'),
     "decimal commas": amounts("1.234,50", "20", "1.214,5", "-4,50", "0,00"),
     "thousands commas": amounts("1,234.50", "20.000", "1,214.5", "(4.50)", "0"),
     "thousands spaces": amounts("1\xa0234,50 €", "20,00 €", "1 214,50", "\u22124,50 €", "0"),
@@ -223,6 +224,17 @@ def test_an_unknown_encoding_is_named(lines):
 def test_a_long_id_stored_as_a_number_is_refused(lines):
     rows = [CELLS[0], [*CELLS[1][:7], 8816178952380553, ""]]
     assert "15 digits" in lines.refusal(workbook(Data=rows), reference_column="order_id")
+
+
+@pytest.mark.parametrize("column", [4, 7], ids=["fee", "reference"])
+def test_a_formulas_error_is_not_a_blank(lines, column):
+    out = io.BytesIO()
+    with xlsxwriter.Workbook(out) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, CELLS[0])
+        sheet.write_row(1, 0, CELLS[2])
+        sheet.write_formula(1, column, "=A99", value="#REF!")
+    assert "holds '#REF!'" in lines.refusal(out.getvalue(), reference_column="order_id")
 
 
 def test_two_sheets_with_data_need_the_setting(lines):

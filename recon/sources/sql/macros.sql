@@ -12,9 +12,12 @@ CREATE OR REPLACE TEMP MACRO read_is_padded(x) AS
 CREATE OR REPLACE TEMP MACRO read_trimmed(x) AS
     CASE WHEN x = '' THEN NULL WHEN read_is_padded(x) THEN nullif(trim(x, E' \t\r\n' || chr(160)), '') ELSE x END;
 
--- A long id that a spreadsheet took for a number, of which it keeps fifteen digits at most.
-CREATE OR REPLACE TEMP MACRO read_is_rounded_id(x) AS
-    x < ':' AND regexp_full_match(x, '\d([.,]\d+)?[Ee]\+\d+|\d{12,}[.,]0+|\d{1,3}([,.\xa0]\d{3}){4,}');
+-- What a spreadsheet leaves of an id: a number of fifteen digits at most, an error, or a formula.
+CREATE OR REPLACE TEMP MACRO read_is_spoiled_id(x) AS
+    x < '>' AND regexp_full_match(
+        x,
+        '\d([.,]\d+)?[Ee]\+\d+|\d{12,}[.,]0+|\d{1,3}([,.\xa0]\d{3}){4,}|#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!)|=".*"'
+    );
 
 CREATE OR REPLACE TEMP MACRO read_decimals(code) AS
     (getvariable('read_exponents')::INTEGER[])[list_position(getvariable('read_codes'), code)];
