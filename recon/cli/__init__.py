@@ -2,7 +2,7 @@
 
 import click
 
-from recon.cli import books, exposures, lab, report, runs
+from recon.cli import books, demo, exposures, lab, report, runs
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -15,6 +15,7 @@ def main() -> None:
 
 
 for command in (
+    demo.demo,
     books.init,
     books.ingest,
     books.batches,

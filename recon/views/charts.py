@@ -28,7 +28,7 @@ COLOURS: dict[Tone, str] = {
 _RULE = "#8a94a3"
 # The renderer carries this font, so text measures the same on every machine.
 _FONT = "Liberation Sans, Arial, sans-serif"
-_ROW_HEIGHT = 28
+_ROW_HEIGHT = 31  # that of a table's row, so that a chart lines up beside one
 
 
 class Bar(NamedTuple):
@@ -79,7 +79,7 @@ def histogram(items: Sequence[Bar], axis_title: str, description: str, *, width:
 
     base = alt.Chart(_data(items), width=width, height=150).encode(
         x=alt.X("row:O", title=axis_title, axis=_labels(items, labelAngle=0)),
-        y=alt.Y("value:Q", axis=None),
+        y=alt.Y("value:Q", axis=None, scale=alt.Scale(nice=False)),
     )
     drawn = base.mark_bar(cornerRadiusEnd=2).encode(color=alt.Color("colour:N", scale=None))
     return svg(drawn + base.mark_text(dy=-8).encode(text="text:N"), description)

@@ -12,6 +12,7 @@ from typing import Any, Literal
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
+from recon.api.page import counted as counted
 from recon.model.money import decimal_text, exponents
 
 Tone = Literal["good", "attention", "warning", "neutral"]
@@ -86,11 +87,6 @@ def day_text(day: date) -> str:
     return f"{day.day} {day:%b %Y}"
 
 
-def counted(count: int, noun: str, plural: str | None = None) -> str:
-    """``'1 break'``, ``'1,200 breaks'``."""
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
-
-
 def words(name: str) -> str:
     """``'fx_difference'`` as ``'FX difference'``."""
     text = name.replace("_", " ")
@@ -115,6 +111,15 @@ def code(text: object) -> Html:
     return _macro("code", text)
 
 
+def prose(text: str) -> Html:
+    """A sentence in which backticks mark a command."""
+    return join(*(code(part) if n % 2 else part for n, part in enumerate(text.split("`"))))
+
+
+def muted(text: object) -> Html:
+    return _macro("muted", text)
+
+
 def badge(text: object, tone: Tone = "neutral") -> Html:
     return _macro("badge", text, tone)
 
@@ -122,6 +127,11 @@ def badge(text: object, tone: Tone = "neutral") -> Html:
 def join(*parts: object) -> Html:
     """The parts one after another. A verdict among them speaks for the whole."""
     return _carrying(_macro("join", parts, None), parts)
+
+
+def block(*parts: object) -> Html:
+    """Parts that a page break should not separate."""
+    return _macro("join", parts, "rc-block")
 
 
 def lines(*parts: object) -> Html:

@@ -4,11 +4,11 @@ WITH planted AS (
         fault AS bucket,
         gateway,
         reference('charge', n) AS external_ref,
-        currency,
+        CASE fault WHEN 'currency_mismatch' THEN wrong_currency(currency) ELSE currency END
+            AS currency,
         CASE
-            WHEN fault = 'over_refund' THEN -gross
-            WHEN fault = 'currency_mismatch' OR booked_at IS NULL THEN -gross
-            WHEN reported_at IS NULL THEN booked_gross
+            WHEN fault = 'over_refund' OR booked_at IS NULL THEN -gross
+            WHEN fault = 'currency_mismatch' OR reported_at IS NULL THEN booked_gross
             ELSE booked_gross - gross
         END AS difference
     FROM events
