@@ -147,7 +147,7 @@ def ingest(path: Path, expected: list[int]) -> Measured:
     shutil.rmtree(book, ignore_errors=True)
     measure(RECON, "init", book)
     measured = measure(RECON, "ingest", "settlements", path, "--book", book, ok=(0,))
-    stored = [str(part) for part in book.rglob("*.parquet")]
+    stored = [str(part) for part in book.rglob("*.parquet") if book / "cache" not in part.parents]
     totals = duckdb.execute("SELECT count(*), sum(amount) FROM read_parquet(?)", [stored])
     check(f"recon ingest {path.name}", list(totals.fetchall()[0]), expected)
     return measured

@@ -95,7 +95,7 @@ def typed(table: Table, plan: Plan, rows: str, readers: dict[str, str] | None = 
         if name not in cells:
             names.append(f"NULL::{_sql_type(cell)} AS {name}")
             continue
-        reader = (readers or {}).get(name) or _reader(name, cell, plan)
+        reader = (readers or {}).get(name) or _reader(name, cell, table, plan)
         if reader:
             values.append(f", {reader} AS {name}_value")
         names.append(f"{name}_value AS {name}" if reader else name)
@@ -112,7 +112,9 @@ def _sql_type(cell: Cell) -> str:
     return "BIGINT" if cell.type in MONEY else "VARCHAR"
 
 
-def _reader(name: str, cell: Cell, plan: Plan) -> str | None:
+def _reader(name: str, cell: Cell, table: Table, plan: Plan) -> str | None:
+    if cell.type in ("id", "text") and table.is_text and plan.format == "canonical":
+        return f"read_unguarded(text.{name})"
     if cell.type in ("time", "utc_day"):
         zone = "'UTC'" if cell.is_utc else "getvariable('read_source_zone')"
         return f"read_{cell.type}(text.{name}, {zone})"

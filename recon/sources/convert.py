@@ -80,6 +80,8 @@ def _checked(schema: Schema, plan: Plan, typed: str) -> str:
         name if sql == name else f"{sql} AS {name}" for name, sql in (values | plan.derived).items()
     )
     stated = STEPS.text(plan.step) if plan.step else "FROM cells"
+    if plan.reference_from:
+        stated = f"SELECT * REPLACE ({plan.reference_from} AS external_ref) FROM ({stated}\n)"
     return f"""WITH cells AS (SELECT {columns} FROM ({typed})),
         stated AS ({stated}\n) FROM ({STEPS.text(f"checked_{schema.name}")}\n)"""
 

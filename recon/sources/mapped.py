@@ -14,7 +14,7 @@ from recon.model.read_options import Mapping
 from recon.model.schemas import KINDS, SCHEMAS, Schema
 from recon.sources import balances
 from recon.sources.cells import MAY_BE_BLANK
-from recon.sources.plan import Cell, CellType, Header, Plan, literal
+from recon.sources.plan import CANONICAL_REFERENCES, Cell, CellType, Header, Plan, literal
 from recon.sources.reading import Request
 
 STARTER_ROLES = {
@@ -263,12 +263,15 @@ def _take_identity(plan: Plan, schema: Schema, mapping: Mapping) -> None:
 def _take_reference(plan: Plan, mapping: Mapping) -> None:
     chosen, own = plan.options.reference_column, plan.cells["external_ref"]
     listed = plan.cells.get("other_refs")
-    if chosen and not plan.header.find(chosen) and listed and listed.columns:
+    is_listed = listed and listed.columns and chosen not in CANONICAL_REFERENCES
+    if chosen and is_listed and not plan.header.find(chosen):
         pair = literal(f"; {chosen}=")
         value = f"split_part(split_part('; ' || other_refs, {pair}, 2), '; ', 1)"
         plan.derived["external_ref"] = f"nullif({value}, '')"
+    elif chosen and mapping.table == "ledger":
+        plan.take("external_ref", "id", chosen, need="column")
     elif chosen:
-        plan.take_reference(names_of(mapping, "external_ref"))
+        plan.take_reference(names_of(mapping, "external_ref") or (chosen,))
     if listed and not listed.columns and plan.format != "canonical":
         plan.take_other_refs([*own.columns, *plan.header.every(*mapping.other_refs)])
 

@@ -19,6 +19,7 @@ STEPS = Steps(__file__)
 CellType = Literal["text", "id", "currency", "major", "minor", "time", "wall", "day", "utc_day"]
 MONEY = ("major", "minor")
 TIMES = ("time", "wall", "day", "utc_day")
+CANONICAL_REFERENCES = ("original_ref", "settlement_line_id", "description")
 
 
 @lru_cache(maxsize=4096)
@@ -111,6 +112,7 @@ class Plan:
     cells: dict[str, Cell] = field(default_factory=dict)
     derived: dict[str, str] = field(default_factory=dict)
     step: str | None = None
+    reference_from: str | None = None  # the canonical column that is to be external_ref too
     missing: list[str] = field(default_factory=list)
     decimals: dict[str, int] = field(default_factory=dict)  # of minor units that are not ISO's
     repeats: bool = False  # ids come from content, so equal ones are to be numbered
@@ -142,15 +144,17 @@ class Plan:
         """
         chosen = self.options.reference_column
         names = groups[0]
-        if chosen is not None:
+        if chosen in CANONICAL_REFERENCES:
+            self.reference_from = chosen
+        elif chosen is not None:
             same = (group for group in groups if key(chosen) in map(key, group))
             names = [chosen, *next(same, ())]
-        self.take("external_ref", "id", *names, need="column")
+        self.take("external_ref", "id", *names, need="" if self.reference_from else "column")
 
     def take_other_refs(self, columns: Iterable[str]) -> None:
         parts = []
         for column in dict.fromkeys(columns):
-            if column not in self.cells["external_ref"].columns:
+            if self.reference_from or column not in self.cells["external_ref"].columns:
                 self.cells[f"ref_{column}"] = Cell("text", (column,))
                 parts.append(f"{literal(self.header.label(column) + '=')} || ref_{column}")
         if parts:

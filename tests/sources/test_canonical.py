@@ -121,6 +121,12 @@ def test_a_reference_can_come_from_other_refs(lines):
     assert lines(text, reference_column="order").of("external_ref") == [None, "A-7"]
 
 
+@pytest.mark.parametrize("title", ["", "Export\n"])
+@pytest.mark.parametrize(("saved", "meant"), [("'=1", "=1"), ("''-1", "'-1"), ("'tis", "'tis")])
+def test_an_exports_guard_against_formulas_is_taken_off(lines, title, saved, meant):
+    assert lines(title + csv(external_ref=saved, bucket="matched"))[1]["external_ref"] == meant
+
+
 def test_a_path_is_not_a_pattern(lines, tmp_path):
     (tmp_path / "currency=EUR").mkdir()
     for name in ("it's [1]*.csv", "it's 1x.csv"):

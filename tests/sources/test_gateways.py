@@ -157,6 +157,12 @@ def test_adyen_ids_are_unique_and_outlast_settings_and_spelling(lines):
     assert other.of("external_ref")[:3] == ["o1", "o2", "o1"]
 
 
+@pytest.mark.parametrize("name", ["original_ref", "settlement_line_id", "description"])
+def test_a_canonical_column_can_be_the_reference_of_any_format(lines, name):
+    for text in (REPORT, BATCH, ACTIVITY):
+        assert lines(text, reference_column=name).of("external_ref") == lines(text).of(name)
+
+
 def test_two_merchants_with_one_batch_number_have_two_payouts(lines):
     shop, outlet = lines(BATCH), lines(BATCH.replace("Shop", "Outlet"))
     assert (set(shop.of("payout_id")), set(outlet.of("payout_id"))) == ({"Shop/1"}, {"Outlet/1"})

@@ -19,6 +19,10 @@ CREATE OR REPLACE TEMP MACRO read_is_spoiled_id(x) AS
         '\d([.,]\d+)?[Ee]\+\d+|\d{12,}[.,]0+|\d{1,3}([,.\xa0]\d{3}){4,}|#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!)|=".*"'
     );
 
+-- Our own CSV exports put an apostrophe before text that a spreadsheet would run as a formula.
+CREATE OR REPLACE TEMP MACRO read_unguarded(x) AS
+    CASE WHEN prefix(x, '''') THEN regexp_replace(x, '^''(''*[=+@\t\r-])', '\1') ELSE x END;
+
 CREATE OR REPLACE TEMP MACRO read_decimals(code) AS
     (getvariable('read_exponents')::INTEGER[])[list_position(getvariable('read_codes'), code)];
 
