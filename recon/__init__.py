@@ -5,16 +5,18 @@ from typing import TYPE_CHECKING
 from recon.model.errors import DamagedBookError, InputError, ReconError, RefusedError
 
 if TYPE_CHECKING:
-    from recon.api import Book, Run, Story, init, open, reconcile
+    from recon.api import Book, Leg, Run, Story, Transaction, init, open, reconcile
 
 __all__ = [
     "Book",
     "DamagedBookError",
     "InputError",
+    "Leg",
     "ReconError",
     "RefusedError",
     "Run",
     "Story",
+    "Transaction",
     "init",
     "open",
     "reconcile",
