@@ -61,6 +61,22 @@ class Run(Page):
         return [*self._book_alerts, *self.result.alerts]
 
     @property
+    def not_checked(self) -> list[str]:
+        """The checks that this kind of book cannot support."""
+        settings = self.settings
+        limits = [
+            f"{name}: single payments and over-refunds, since it is matched by {gateway.match_by}"
+            for name, gateway in settings.gateways.items()
+            if gateway.match_by != "reference"
+        ]
+        if settings.ledger.extract:
+            limits.append(
+                "that transactions balance, which accounts they use, and that fees are booked as "
+                "fees, since the ledger is an extract of the clearing account"
+            )
+        return limits
+
+    @property
     def break_counts(self) -> dict[str, int]:
         return self.result.counts("known_breaks", "count(*)")
 
@@ -152,6 +168,7 @@ class Run(Page):
             "lines": self.line_counts,
             "alerts": [{"kind": alert.kind, "message": alert.message} for alert in self.alerts],
             "bridge": self.result.bridges(),
+            "not_checked": self.not_checked,
         }
 
     def blocks(self) -> list[Block]:
@@ -167,6 +184,7 @@ def summary_blocks(summary: dict[str, Any]) -> list[Block]:
         f"{lines.get('matched', 0):,} of {counted(sum(lines.values()), 'line')} matched."
     ]
     blocks += [f"Alert, {alert['kind']}: {alert['message']}" for alert in alerts]
+    blocks += [f"Not checked: {limit}." for limit in summary["not_checked"]]
     if breaks:
         blocks.append(Table("Breaks", (), [(name, f"{n:,}") for name, n in breaks.items()], [1]))
     for bridge in summary["bridge"]:

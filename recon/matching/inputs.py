@@ -31,6 +31,7 @@ class Ruling:
     outcome: str  # its row in the bridge
     break_id: str
     state: str
+    part: int = 0  # the parts of one decision lapse apart
 
 
 @dataclass(frozen=True)
@@ -93,6 +94,7 @@ def load_settings(con: Connection, snapshot: Snapshot, unmatched: Sequence[Unmat
         clearing_accounts=[gateway.clearing_account for gateway in settings.gateways.values()],
         fx_accounts=[ledger.fx_rounding_account, ledger.fx_gain_loss_account],
         ledger_through=date(2999, 12, 31) if is_own else _through(snapshot, "ledger"),
+        is_extract=ledger.extract,
         bank_through=_through(snapshot, "bank"),
     )
     names = ["side", "gateway", "id", "external_ref"]
@@ -119,7 +121,8 @@ def load_calendar(con: Connection, settings: Settings) -> None:
 
 
 def load_rulings(con: Connection, rulings: Sequence[Ruling]) -> None:
-    shape = {"decision": "BIGINT", "outcome": _TEXT, "break_id": _TEXT, "state": _TEXT}
+    shape = dict.fromkeys(["decision", "part"], "BIGINT")
+    shape |= dict.fromkeys(["outcome", "break_id", "state"], _TEXT)
     create_table(con, "rulings", rulings, shape)
     steps.run(con, "results/rulings")
 

@@ -18,8 +18,8 @@ from recon.store.tables import Tables
 
 PAIRING = (
     "legs", "gateway_lines", "movement_rules", "corrections", "movements", "implied_payouts",
-    "payout_refs", "summary_groups", "items", "equal_amounts", "netting", "differences",
-    "one_sided", "outcomes",
+    "extract_roles", "payout_refs", "summary_groups", "items", "equal_amounts", "extract_fees",
+    "netting", "differences", "one_sided", "outcomes",
 )  # fmt: skip
 CHECKS = (
     "flows", "item_cases", "balances", "payout_gaps", "loose_fees", "fee_groups", "payouts", "fees",
@@ -54,7 +54,8 @@ def match(
             scope.select_rows(tables, as_of, before)
             state.step = "judging what is left"
             for step in PAIRING:
-                steps.run(con, f"pairing/{step}")
+                if snapshot.settings.ledger.extract or not step.startswith("extract"):
+                    steps.run(con, f"pairing/{step}")
             steps.run(con, "scope/kept_outcomes" if before else "scope/no_kept_outcomes")
             state.step = "proving payouts and the bridge"
             alerts = _check(tables, has_bank=bool(snapshot.manifest.of("bank")))

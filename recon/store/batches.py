@@ -62,6 +62,9 @@ class Builder:
         if part:
             self.state.step = "checking sums"
             self._check(self._tables([*feed, part]), batch, part)
+        elif batch.table == "bank":  # every line is held already, though some may be owed twice
+            indexes.totals_view(tables := self._tables(feed), "bank", "sums", feed)
+            _refuse_doubled(tables, batch, self.held)
         batch = replace(
             batch,
             options=options_of(self.settings, batch.table, batch.gateway),
@@ -153,20 +156,10 @@ def _refuse_unbalanced(tables: Tables, part: Part) -> None:
 
 def _refuse_doubled(tables: Tables, batch: Batch, held: list[Batch]) -> None:
     """Bank lines have no ids, so the same days in another format or wording would count twice."""
-    earlier = [statement for other in (*held, batch) for statement in other.statements]
+    from recon.sources.bank.spans import spans_to_prove
 
-    def runs_into(first: Statement, second: Statement) -> bool:
-        return (
-            first != second
-            and (first.account, first.currency) == (second.account, second.currency)
-            and first.closing == second.opening
-            and second.first_day <= first.last_day <= second.last_day
-        )
-
-    def shares_a_day(new: Statement) -> bool:
-        return any(runs_into(old, new) or runs_into(new, old) for old in earlier)
-
-    whole_days = [statement for statement in batch.statements if not shares_a_day(statement)]
+    stated_by_all = [statement for other in (*held, batch) for statement in other.statements]
+    whole_days = spans_to_prove(batch.statements, stated_by_all)
     create_table(tables.con, "stated", whole_days, STATEMENT_SHAPE)
     for fault in _steps.rows(tables.con, "statement_sums"):
         stated, moved = (
@@ -176,6 +169,6 @@ def _refuse_doubled(tables: Tables, batch: Batch, held: list[Batch]) -> None:
         raise InputError(
             f"{batch.sources[0].name}: from {fault['first_day']} to {fault['last_day']} the "
             f"statement moves by {stated}, but with the lines already held for those days the "
-            f"book would move by {moved}. Those days were ingested in another format or wording: "
-            "retract that batch, or leave this file out."
+            f"book would move by {moved}. Those days were ingested in another format or wording, "
+            "or in part: retract that batch, and ingest those days as one file."
         )

@@ -69,7 +69,9 @@ bookings AS (
         booking.*, shortfalls.month AS exact_month,
         date_trunc('month', booking.day)::DATE - 1 AS month_before
     FROM (
-        SELECT *, row_number() OVER (PARTITION BY gateway, currency, booked_fee ORDER BY day) AS turn
+        SELECT
+            gateway, currency, day, booked_fee,
+            row_number() OVER (PARTITION BY gateway, currency, booked_fee ORDER BY day) AS turn
         FROM loose_fees WHERE fee_day IS NULL
     ) AS booking
     LEFT JOIN shortfalls
@@ -94,7 +96,7 @@ timed AS (
 invoiced AS (
     SELECT
         gateway, currency, 'month' AS basis, false AS is_open, booked_fee, 0 AS charged,
-        CASE
+        strftime(CASE
             WHEN is_early AND NOT EXISTS (
                 FROM timed AS other
                 WHERE other.gateway = timed.gateway AND other.currency = timed.currency
@@ -102,14 +104,13 @@ invoiced AS (
                     AND coalesce(other.exact_month, last_day(other.day)) = timed.month_before
             ) THEN month_before
             ELSE coalesce(exact_month, day)
-        END AS fee_day,
-        strftime(fee_day, '%Y-%m') AS name
+        END, '%Y-%m') AS name
     FROM timed
 ),
 
 summed AS (
     SELECT
-        gateway, currency, basis, name, max(fee_day) AS last_day,
+        gateway, currency, basis, name,
         sum(booked_fee) AS booked,
         sum(charged) AS charged_in_all,
         coalesce(bool_or(bucket = 'opening'), false) AS has_opening,

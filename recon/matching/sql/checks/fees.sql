@@ -5,7 +5,7 @@ WITH dated AS (
         fees.*, payout.ledger_status, payout.gap, payout.paid_at,
         CASE basis
             WHEN 'payout' THEN payout.day
-            WHEN 'month' THEN last_day(fees.last_day)
+            WHEN 'month' THEN last_day(try_cast(name || '-01' AS DATE))
             WHEN 'day' THEN try_cast(name AS DATE)
             WHEN 'opening' THEN getvariable('opening_until')
         END AS ends_on
@@ -32,7 +32,7 @@ SELECT
             AND (booked <> 0 OR fees_booked = 'monthly' OR EXISTS (
                 FROM payout_sums WHERE gateway = dated.gateway AND currency = dated.currency
             ))
-    END IS TRUE AND NOT is_before_start AS is_break,
+    END IS TRUE AND NOT is_before_start AND NOT getvariable('is_extract') AS is_break,
     name_of([dated.gateway, 'fees', basis, dated.name, currency]) AS break_id
 FROM dated
 JOIN gateways ON gateway = gateways.name

@@ -35,7 +35,7 @@ wanted AS (
             FROM gaps
             JOIN fee_groups USING (gateway, currency)
             WHERE difference <> 0 AND name IN (
-                payout_id, strftime(first_day, '%Y-%m'), strftime(gaps.last_day, '%Y-%m')
+                payout_id, strftime(first_day, '%Y-%m'), strftime(last_day, '%Y-%m')
             )
         )
         ANTI JOIN by_member USING (gateway, currency, payout_id)

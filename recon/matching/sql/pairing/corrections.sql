@@ -49,7 +49,8 @@ unfolded AS (
 
 standing AS (
     -- It equals a line that no ordinary movement claims: a refund or failed payout, booked so.
-    SELECT transaction_id FROM unfolded WHERE corrects IS NOT NULL AND turn <= spare_lines
+    SELECT transaction_id FROM unfolded WHERE corrects IS NOT NULL GROUP BY ALL
+    HAVING bool_and(turn <= spare_lines)
     UNION ALL
     -- Or it takes back part of a settled payment, and its own line still has time to come.
     SELECT undo.transaction_id
@@ -59,6 +60,7 @@ standing AS (
     WHERE done.corrects IS NULL AND done.spare_lines >= 0 AND sign(undo.gross) <> sign(done.gross)
         AND getvariable('today') <= calendar.due
         AND undo.corrects IN (SELECT corrects FROM corrections GROUP BY ALL HAVING count(*) = 1)
+        AND undo.corrects IN (SELECT corrects FROM unfolded GROUP BY ALL HAVING count(*) = 1)
 ),
 
 folding AS (FROM corrections ANTI JOIN standing USING (transaction_id)),

@@ -12,7 +12,7 @@ WITH ledger_items AS MATERIALIZED (
         CASE WHEN is_banked THEN 'payout' END AS kind,
         currency, gross, currency AS own_currency, gross AS own_gross, fee, has_fee_leg, folded,
         rounding, "at", day, journal_groups.no IS NOT NULL AS is_summary,
-        key_of(movement.ref) AS key, movement.ref AS filed_ref,
+        movement.key, movement.ref AS filed_ref,
         payouts_by_amount.ref IS NOT NULL AS by_amount
     FROM movements AS movement
     LEFT JOIN payouts_by_amount USING (row_id)

@@ -30,7 +30,8 @@ SELECT
         CASE share WHEN 'payout' THEN 0 ELSE fee END AS fee
     ),
     banked IS NOT NULL AND share <> 'trade' AS is_banked,
-    day_of("at") AS day
+    day_of("at") AS day,
+    key_of(ref) AS key
 FROM (
     SELECT *, unnest(CASE
         WHEN gateway IN getvariable('summary_gateways') AND banked <> 0 THEN ['payout', 'trade']

@@ -24,7 +24,7 @@ WITH by_hand AS (
         min(gateway) AS gateway, currency, outcome,
         sum(ledger_amount) FILTER (bucket = 'other_bank_line') AS received
     FROM cases JOIN decided USING (break_id)
-    GROUP BY decision, currency, outcome
+    GROUP BY decision, part, currency, outcome
     HAVING received IS NOT NULL
 )
 

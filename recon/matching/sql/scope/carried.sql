@@ -1,7 +1,8 @@
 -- Which keys must the next run judge again even if no row changes? Those that are open, and those
 -- whose outcome rests on more than their own rows.
 CREATE VIEW unsettled AS
-SELECT key FROM new_outcomes WHERE is_open OR gateway IN getvariable('summary_gateways')
+SELECT key FROM new_outcomes
+WHERE is_open OR gateway IN getvariable('summary_gateways') OR getvariable('is_extract')
 UNION ALL
 SELECT key FROM odd_entries WHERE part_of(row_id) = 0
 UNION ALL

@@ -1,0 +1,232 @@
+"""The checks across references, and the alerts."""
+
+import pytest
+
+import recon
+from recon.matching.inputs import steps
+from tests.scenario import END, breaks, bridge, new_book, reconcile
+
+SALES = """
+    t1  ch_1  01  clearing +2900  revenue -2900
+    t2  ch_2  01  clearing +1000  revenue -1000
+"""
+LINES = """
+    l1  ch_1  01  charge +2900  fee=87  payout=po_1
+    l2  ch_2  01  charge +1000  fee=30  payout=po_1
+"""
+PAYOUT = "t9  po_1  03  bank +3783  fees +117  clearing -3900"
+PAYOUT_LINE = "l9  -  03  payout -3783  payout=po_1"
+LATE = {"as_of": "2026-11-30", "through": "2026-11-30"}
+
+
+def test_a_payout_that_differs_from_its_lines():
+    run = reconcile(
+        SALES + "t9  po_1  03  bank +3700  fees +117  clearing -3817",
+        LINES + "l9  -  03  payout -3700  payout=po_1",
+    )
+    assert breaks(run) == [("payout_mismatch", "po_1", 83)]
+
+
+def test_a_payout_is_not_judged_before_its_own_line():
+    run = reconcile(SALES + PAYOUT, LINES + PAYOUT_LINE, as_of="2026-09-02")
+    assert (breaks(run), run.payouts["status"].to_list()) == ([], ["pending"])
+    assert bridge(run) == {"fees_not_booked": 117}
+
+
+@pytest.mark.parametrize(
+    ("lines", "expected"),
+    [
+        (LINES.replace("l2", "#").split("#")[0], ("missing_in_gateway", "ch_2", 1000)),
+        (LINES.replace("+1000", "+1001"), ("amount_mismatch", "ch_2", -1)),
+        (LINES + "l3 ch_2 01 charge +1000 fee=30 payout=po_1\n", ("duplicate_line", "ch_2", -1000)),
+        (LINES.replace("fee=30", "fee=31"), ("payout_mismatch", "po_1", -1)),
+    ],
+)
+def test_a_gap_that_is_one_items_is_reported_once(lines, expected):
+    assert breaks(reconcile(SALES + PAYOUT, lines + PAYOUT_LINE, **LATE)) == [expected]
+
+
+@pytest.mark.parametrize(
+    "ledger",
+    [
+        "t1  ch_1  01  clearing +2900  revenue -2900\n" + PAYOUT,
+        "t1 ch_1 01 clearing +2813 fees +87 revenue -2900\nt9 po_1 03 bank +3783 clearing -3783",
+    ],
+    ids=["fees with the payout", "fees with each charge"],
+)
+def test_an_open_items_fee_is_no_second_break(ledger):
+    assert breaks(reconcile(ledger, LINES + PAYOUT_LINE)) == [("missing_in_ledger", "ch_2", -1000)]
+
+
+def test_fees_that_differ_for_a_payout():
+    short = SALES + "t9  po_1  03  bank +3783  fees +110  clearing -3893\n"
+    run = reconcile(short, LINES + PAYOUT_LINE)
+    assert (breaks(run), bridge(run)) == ([("fee_mismatch", "po_1", -7)], {"fee_mismatch": 7})
+    assert (
+        breaks(reconcile(short + "ta  po_1  09  fees +7  clearing -7", LINES + PAYOUT_LINE)) == []
+    )
+
+
+def test_a_fee_line_booked_without_its_reference():
+    run = reconcile(
+        SALES
+        + "t8  -  02  fees +50  clearing -50\nt9  po_1  03  bank +3733  fees +117  clearing -3850",
+        LINES + "l8  fee_1  02  fee -50  payout=po_1\nl9  -  03  payout -3733  payout=po_1",
+        **LATE,
+    )
+    assert (breaks(run), bridge(run)) == ([], {})
+
+
+@pytest.mark.parametrize(
+    ("invoice", "as_of", "expected"),
+    [
+        ("", "2026-10-05", []),
+        ("", "2026-10-06", [("fee_mismatch", "2026-09", -117)]),
+        ("ti  inv  30     fees +117  clearing -117", "2026-11-30", []),
+        ("ti  inv  10-20  fees +117  clearing -117", "2026-11-30", []),
+        (
+            "ti  inv  10-02  fees +118  clearing -118",
+            "2026-11-30",
+            [("fee_mismatch", "2026-09", 1)],
+        ),
+    ],
+)
+def test_fees_booked_monthly(invoice, as_of, expected):
+    ledger = SALES + "t9  po_1  03  bank +3783  clearing -3783\n" + invoice
+    run = reconcile(ledger, LINES + PAYOUT_LINE, as_of=as_of, through=as_of, fees_booked="monthly")
+    assert breaks(run) == expected
+
+
+def test_a_payout_under_another_reference_pairs_by_amount_if_unique():
+    journal = "t{0}  JE-{0}  0{0}  bank +500  clearing -500\n"
+    sales = "t1  ch_1  01  clearing +1000  revenue -1000\n"
+    lines = "l1  ch_1  01  charge +1000\nl3  -  03  payout -500  payout=po_3\n"
+    run = reconcile(sales + journal.format(4), lines)
+    assert (breaks(run), run.payouts["status"].to_list()) == ([], ["covered"])
+    assert "only two of that amount" in run.explain("t4")
+    tied = reconcile(sales + journal.format(2) + journal.format(4), lines)
+    assert tied.break_counts == {"missing_in_gateway": 2, "missing_in_ledger": 1}
+
+
+def test_a_payout_with_no_list_is_held_against_the_running_balance():
+    run = reconcile(
+        """
+        t1  ch_1  01  clearing +1000  revenue -1000
+        t2  po_1  02  bank +1200  clearing -1200
+        t3  ch_2  03  clearing +500  revenue -500
+        t4  po_2  04  bank +500  clearing -500
+        """,
+        """
+        l1  ch_1  01  charge +1000
+        l2  -     02  payout -1200  payout=po_1
+        l3  ch_2  03  charge +500
+        l4  -     04  payout -500  payout=po_2
+        """,
+    )
+    assert breaks(run) == [("payout_mismatch", "po_1", -200)]
+
+
+def test_payouts_are_implied_until_their_row_comes():
+    lines = LINES.replace("po_1", "po_1 arrives=14")
+    waiting = reconcile(SALES + PAYOUT, lines, as_of="2026-09-13")
+    assert (breaks(waiting), waiting.payouts["status"].to_list()) == ([], ["pending"])
+    implied = reconcile(SALES + PAYOUT, lines)
+    assert implied.payouts.select("status", "amount").rows() == [("implied", 3783)]
+    assert (breaks(implied), implied.summary()["bridge"][0]["gateway_balance"]) == ([], 0)
+    assert reconcile(SALES + PAYOUT, lines + PAYOUT_LINE).payouts["status"].to_list() == ["proven"]
+    assert breaks(reconcile(SALES, lines)) == [("missing_in_ledger", "po_1", 3783)]
+
+
+def test_a_failed_payout_booked_as_a_reversal():
+    run = reconcile(
+        SALES + PAYOUT + "\nta  po_1  08  bank -3783  clearing +3783  corrects=t9",
+        LINES + PAYOUT_LINE + "\nla  txn_a  08  adjustment +3783  of=po_1",
+    )
+    assert (breaks(run), run.line_counts) == ([], {"matched": 4})
+
+
+def test_over_refunds():
+    run = reconcile(
+        """
+        t1  ch_1  01  clearing +1000  revenue -1000
+        t2  re_1  02  clearing -600   refunds +600
+        t3  re_2  03  clearing -600   refunds +600
+        t4  ch_2  01  clearing +1000  revenue -1000
+        t5  ch_2  02  clearing -1000  refunds +1000
+        t6  ch_2  03  clearing +1000  refunds -1000
+        t7  ch_2  04  clearing -1000  refunds +1000
+        t8  ch_3  01  clearing +1100  revenue -1100
+        t9  ch_3  02  clearing -1150  refunds +1150
+        """,
+        """
+        l1  ch_1  01  charge +1000
+        l2  re_1  02  refund -600  of=ch_1
+        l3  re_2  03  refund -600  of=ch_1
+        l4  ch_2  01  charge +1000
+        l5  ch_2  02  refund -1000
+        l6  ch_2  03  adjustment +1000
+        l7  ch_2  04  refund -1000
+        l8  ch_3  01  charge +1100  paid=1000EUR
+        l9  ch_3  02  refund -1150  paid=-1000EUR
+        """,
+    )
+    assert breaks(run) == [("over_refund", "ch_1", 200)]
+
+
+def test_reported_balances(tmp_path):
+    book = new_book(tmp_path, "", SALES + PAYOUT, LINES + PAYOUT_LINE)
+    book.record_balance("2026-09-02", 3783, "usd")
+    book.record_balance("2026-09-10", 5, "USD")
+    book.record_balance("2026-09-20", 5, "USD")
+    assert breaks(book.reconcile(END)) == [("balance_mismatch", "2026-09-10", -5)]
+    book.record_balance("2026-09-10", 0, "USD")
+    assert breaks(book.reconcile(END)) == [("balance_mismatch", "2026-09-20", -5)]
+
+
+@pytest.mark.parametrize(
+    ("residues", "booked", "alerts"),
+    [([1, -1] * 15, False, []), ([1] * 30, False, ["fx_drift"]), ([1] * 30, True, ["fx_drift"])],
+)
+def test_fx_drift(residues, booked, alerts):
+    ledger = [
+        f"t{n} ch_{n} 01 clearing {900 + r} revenue {-900 - r}" for n, r in enumerate(residues)
+    ]
+    if booked:
+        ledger += [f"a{n} ch_{n} 02 clearing -1 fx_rounding +1 corrects=t{n}" for n in range(30)]
+    lines = [f"l{n}  ch_{n}  01  charge +900  paid=800EUR" for n in range(30)]
+    run = reconcile("\n".join(ledger), "\n".join(lines))
+    assert (breaks(run), [alert.kind for alert in run.alerts]) == ([], alerts)
+
+
+def test_old_holds():
+    holds = "l7  -  01-05  hold -300\nl8  -  02-05  hold +200\nl9  -  01  hold -900"
+    (alert,) = reconcile(SALES, LINES + holds).alerts
+    assert alert.kind == "old_hold"
+    assert "held 1.00 USD for more than 180 days" in alert.message
+
+
+def test_wrong_reference():
+    lines = "l1 txn_1 01 charge +2900 other=charge_id=ch_1\nl2 txn_2 01 charge +1000 other=charge_id=ch_2"
+    (alert,) = reconcile(SALES, lines).alerts
+    assert alert.kind == "wrong_reference"
+    assert 'reference_column = "charge_id"' in alert.message
+
+
+def test_a_ledger_without_the_clearing_account_is_refused():
+    with pytest.raises(recon.InputError, match=r"'stripe' never appears.*cash_in_transit, revenue"):
+        reconcile(SALES, LINES, clearing_account="stripe")
+
+
+@pytest.mark.parametrize(
+    "corruption",
+    [
+        "UPDATE bridge_parts SET amount = amount + 1 WHERE name = 'fees_not_booked'",
+        "UPDATE bridge_parts SET lines = lines + 1 WHERE name = 'matched'",
+        "UPDATE bridge_parts SET name = 'matched'",
+    ],
+)
+def test_the_proof_fails_on_a_corrupted_result(corruption):
+    con = reconcile(SALES, LINES).result.con
+    assert not steps.rows(con, "checks/proof")
+    con.execute(corruption)
+    assert steps.rows(con, "checks/proof")
