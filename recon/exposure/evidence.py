@@ -36,9 +36,9 @@ class Sources:
         Exposures that an operator has ``committed`` still compete for transfers, or the transfer
         that one was committed on would be offered to the next.
         """
-        recordings = read_recordings(self.folder, self.settings.recordings)
-        problems = recordings.problems
         everyone = [*exposures, *_rivals(committed, exposures)]
+        recordings = read_recordings(self.folder, self.settings.recordings, everyone)
+        problems = recordings.problems
         links = consistent(recordings.links, everyone)
         if disagreeing := len(recordings.links) - len(links):
             problems.append(
@@ -71,9 +71,7 @@ class Sources:
                 asset=asset,
                 cases=cases,
                 declared_payers=frozenset(map(asset.spell, network.payers)),
-                recorded_payers=frozenset(
-                    x.payer for x in recordings.links if x.ref.asset_id == asset_id
-                ),
+                recorded_payers=frozenset(p for a, p in recordings.payers if a == asset_id),
                 skew=skew,
             )
             scan = self._scan(network, question)

@@ -76,7 +76,7 @@ class _Reader:
             receipt = self.rpc.call("eth_getTransactionReceipt", transaction)
             with well_formed():
                 if receipt is not None and int(receipt["status"], 16) == 1:
-                    logs = self.logs.parse([log for log in receipt["logs"] if log["topics"]])
+                    logs = self.logs.of_receipts([receipt])
                     self._keep([log for log in logs if log.event != CANCELED])
         except RpcError as error:
             self.scan.unchecked[transaction] = str(error)

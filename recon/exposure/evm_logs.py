@@ -6,7 +6,7 @@ with their senders added as witnesses, and an answer that lacks either event is 
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from web3 import Web3
@@ -29,7 +29,7 @@ class Log:
     # The payee as a 32-byte word, or the nonce.
     subject: str
     amount: int
-    time: int | None
+    time: int | None = field(compare=False)
 
 
 class TokenLogs:
@@ -57,14 +57,24 @@ class TokenLogs:
 
     def sent_by(self, payers: frozenset[str], first: int, last: int) -> list[Log]:
         blocks = range(first, last + 1)
-        witnesses = {*self._nearest(blocks)[:1], *self._nearest(blocks[::-1])[-1:]}
+        earliest, latest = self._nearest(blocks), self._nearest(blocks[::-1])
+        witnesses = {*earliest[:1], *latest[-1:]}
         senders = sorted(payers | {witness.sender for witness in witnesses})
         logs = self._get(first, last, [EVENTS, [word(sender) for sender in senders]])
-        if not witnesses <= set(logs):
+        # Two answers of one length may both have hit a cap, and then the witness is false too.
+        suspects = [edge for edge in (earliest, latest) if edge and len(edge) == len(logs)]
+        if not witnesses <= set(logs) or not all(map(self._is_whole, suspects)):
             raise RpcRefusedError(f"The endpoint left out logs of blocks {first} to {last}.")
         return [log for log in logs if log.sender in payers]
 
-    def parse(self, entries: Sequence[Any]) -> list[Log]:
+    def of_receipts(self, receipts: Sequence[Any]) -> list[Log]:
+        with well_formed():
+            return self._parse([log for r in receipts for log in r["logs"] if log["topics"]])
+
+    def _is_whole(self, logs: list[Log]) -> bool:
+        return logs == self.of_receipts(self._rpc.call("eth_getBlockReceipts", hex(logs[0].block)))
+
+    def _parse(self, entries: Sequence[Any]) -> list[Log]:
         with well_formed():
             if not isinstance(entries, list) or any(entry.get("removed") for entry in entries):
                 raise ValueError
@@ -102,7 +112,7 @@ class TokenLogs:
         query = {**_blocks(first, last), "address": self._token, "topics": topics}
         return [
             log
-            for log in self.parse(self._rpc.call("eth_getLogs", query))
+            for log in self._parse(self._rpc.call("eth_getLogs", query))
             if first <= log.block <= last
         ]
 

@@ -31,6 +31,7 @@ def scan_export(path: Path, export: TransferExport, question: Question, scan: Sc
                 con,
                 "export_transfers",
                 amounts=sorted({str(case.exposure.amount_atomic) for case in question.cases}),
+                recorded=[link.authorization for case in question.cases for link in case.links],
             ).fetchall()
         except duckdb.Error as error:
             problem = str(error).splitlines()[0].replace(str(path), export.path)

@@ -3,7 +3,7 @@
 import codecs
 import glob
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Literal
@@ -12,10 +12,10 @@ import msgspec
 from msgspec import Meta
 
 from recon.exposure.assets import Asset, canonical_id
-from recon.exposure.records import Claim, Link, Ref
+from recon.exposure.records import Claim, Exposure, Link, Ref
 from recon.model.exposure_settings import Instant
 
-LIFETIME_MAX_SECONDS = 86_400
+DAY_SECONDS = 86_400
 
 
 class _Line(msgspec.Struct, kw_only=True):
@@ -36,11 +36,21 @@ class _Line(msgspec.Struct, kw_only=True):
 class Recordings:
     links: list[Link] = field(default_factory=list)
     claims: list[Claim] = field(default_factory=list)
+    # Every wallet seen paying, however long ago, with the id of the asset that it paid in.
+    payers: set[tuple[str, str]] = field(default_factory=set)
     problems: list[str] = field(default_factory=list)
 
 
-def read_recordings(folder: Path, patterns: Sequence[str]) -> Recordings:
+def read_recordings(
+    folder: Path, patterns: Sequence[str], exposures: Sequence[Exposure]
+) -> Recordings:
     """A bad line is reported and passed over: a crash tears one, and losing a link is safe."""
+    ids = {exposure.ref.reservation_id for exposure in exposures}
+    days = {e.created_at // DAY_SECONDS + shift for e in exposures for shift in (-1, 0, 1)}
+
+    def matters(line: _Line) -> bool:
+        return line.reservation_id in ids or line.signed_at.timestamp() // DAY_SECONDS in days
+
     found = Recordings()
     for pattern in patterns:
         names = sorted(glob.glob(pattern, root_dir=folder, recursive=True))  # noqa: PTH207
@@ -48,7 +58,7 @@ def read_recordings(folder: Path, patterns: Sequence[str]) -> Recordings:
             found.problems.append(f"No recording matches {pattern}. Check exposure.recordings.")
         for name in names:
             try:
-                _read(folder / name, name, found)
+                _read(folder / name, name, matters, found)
             except OSError as error:
                 found.problems.append(
                     f"{name}: {error.strerror}. Its payments count as unrecorded."
@@ -57,19 +67,23 @@ def read_recordings(folder: Path, patterns: Sequence[str]) -> Recordings:
     return found
 
 
-def _read(path: Path, name: str, found: Recordings) -> None:
+def _read(path: Path, name: str, matters: Callable[[_Line], bool], found: Recordings) -> None:
     decoder = msgspec.json.Decoder(_Line)
-    first_fault, faults = "", 0
+    first_fault, faults, wallets = "", 0, set()
     with path.open("rb") as file:
         for number, text in enumerate(file, 1):
             if not text.strip():
                 continue
             try:
                 line = decoder.decode(text.removeprefix(codecs.BOM_UTF8))
+                if (line.asset_id, line.payer) in wallets and not matters(line):
+                    continue
                 link = _link(line)
             except (ValueError, RecursionError) as error:
                 first_fault, faults = first_fault or f"line {number}: {error}", faults + 1
                 continue
+            wallets.add((line.asset_id, line.payer))
+            found.payers.add((link.ref.asset_id, link.payer))
             found.links.append(link)
             if digest := line.settlement_id_hash:
                 found.claims.append(Claim(link.ref, link.amount_atomic, link.signed_at, digest))
@@ -90,7 +104,7 @@ def _link(line: _Line) -> Link:
             raise ValueError(f"{name} is not written as on its chain")
     if not 2000 <= line.signed_at.year < 3000:
         raise ValueError("signed_at is not the time of signing")
-    if asset.is_evm and abs((line.valid_before or 0) - signed_at) > LIFETIME_MAX_SECONDS:
+    if asset.is_evm and abs((line.valid_before or 0) - signed_at) > DAY_SECONDS:
         raise ValueError("valid_before must be Unix seconds, within a day of signed_at")
     return Link(
         ref=Ref(line.reservation_id, line.policy_scope, canonical_id(line.asset_id)),

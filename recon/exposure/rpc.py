@@ -1,9 +1,9 @@
 """JSON-RPC through web3's HTTP provider, which serves both chains: patient, and discreet."""
 
 import re
-import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from time import sleep
 from typing import Any
 from urllib.parse import unquote
 
@@ -90,7 +90,7 @@ class Rpc:
             if wait is None:
                 self._given_up = problem
             else:
-                time.sleep(min(max(wait, asked_wait), WAIT_MAX_SECONDS))
+                sleep(min(max(wait, asked_wait), WAIT_MAX_SECONDS))
         raise RpcError(self._given_up)
 
     def _exchange(self, method: str, send: Callable[[], Any]) -> tuple[int, list[Any], int]:

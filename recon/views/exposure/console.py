@@ -130,7 +130,7 @@ class Console:
         count = f"{first + 1:,} to {first + len(self._shown):,} of {len(found):,}, oldest first"
         _show(self._position, count if found else "None")
         for index, line in enumerate(self._lines):
-            _reveal(line, index < len(self._shown))
+            _reveal(line.remove_class("rc-chosen"), index < len(self._shown))
         for row, line, finding in zip(self._rows, self._lines, self._shown, strict=False):
             exposure = finding.exposure
             cells = html.lines(
@@ -141,7 +141,8 @@ class Console:
                 parts.badge(finding.verdict),
             )
             _show(row, cells)
-            (line.add_class if exposure.ref == self._selected else line.remove_class)("rc-chosen")
+            if exposure.ref == self._selected:
+                line.add_class("rc-chosen")
 
     def _select(self, index: int) -> None:
         if index < len(self._shown):
