@@ -65,7 +65,8 @@ SELECT
                 1 + turn % greatest(len(getvariable('payout_faults')), 1)
             ]
     END AS fault,
-    CASE WHEN fault IS NOT NULL THEN 301 + draw(digest(payout_id), 0) % 90 END AS error,
+    -- A payout is short by less than any fee or line, so that no open item can explain the gap.
+    CASE fault WHEN 'payout_mismatch' THEN 11 ELSE 301 END + draw(digest(payout_id), 0) % 40 AS error,
     net - CASE fault WHEN 'payout_mismatch' THEN error ELSE 0 END AS paid,
     CASE getvariable('fees') WHEN 'payout' THEN fees ELSE 0 END
     + CASE fault WHEN 'fee_mismatch' THEN error ELSE 0 END AS booked_fee
