@@ -3,13 +3,13 @@
 import os
 from pathlib import Path
 
-from recon.api.posting import Posting
+from recon.api.review import Review
 from recon.model.errors import InputError
 from recon.model.settings import FILE_NAME, load_settings
 from recon.store.store import Store
 
 
-class Book(Posting):
+class Book(Review):
     """A folder that holds a company's settings, files, rows and journal."""
 
 

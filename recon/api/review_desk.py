@@ -1,0 +1,133 @@
+"""A person's desk: one run, what can be done about its breaks, and the doing of it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from recon.api.page import Block, Page
+from recon.api.run import Run
+from recon.ledger import Poster
+from recon.matching.result import Result
+from recon.model.errors import InputError
+from recon.model.sql import frame
+from recon.review import adjustments
+from recon.review.actions import Actions, person
+from recon.review.log import Decision
+from recon.review.notes import steps
+from recon.review.view import View
+from recon.store.store import Store
+
+if TYPE_CHECKING:
+    import polars as pl
+
+Ids = str | Iterable[str]
+
+
+class Desk(Page):
+    """``ids`` is one ``break_id`` or several. Each action returns the decision that it recorded.
+
+    ``run`` shows a decision at once. It is replaced whenever the matcher has to run again.
+    """
+
+    run: Run
+
+    def __init__(
+        self, store: Store, poster: Poster, judge: Callable[[], Run], who: str | None
+    ) -> None:
+        def rerun() -> Result:
+            self.run = judge()
+            return self.run.result
+
+        self.who = person(who)
+        self._poster, self._view = poster, View(store, rerun)
+
+    @property
+    def is_behind(self) -> bool:
+        """Whether someone else has written to the book since this desk last looked."""
+        return self._view.is_behind
+
+    def refresh(self) -> None:
+        """Take in all that has been written since, running the matcher if rows have changed."""
+        self._view.refresh()
+
+    def accept(self, ids: Ids, why: str) -> Decision:
+        """Let differences stand, as understood."""
+        return self._actions.settle("accept", _listed(ids), why)
+
+    def write_off(self, ids: Ids, why: str) -> Decision:
+        """Give differences up as lost. Nothing is posted."""
+        return self._actions.settle("write_off", _listed(ids), why)
+
+    def match(
+        self, ids: Ids, why: str = "", remainder: str | None = None, account: str | None = None
+    ) -> Decision:
+        """Match any number of open items with each other.
+
+        A difference needs a ``remainder``: "write_off", or "adjust" to post it to ``account``.
+        """
+        return self._actions.match([_listed(ids)], why, remainder, account)
+
+    def unmatch(self, any_id: str, why: str) -> Decision:
+        """Part what the matcher paired under a reference, or one line or transaction of it."""
+        return self._actions.unmatch(str(any_id).strip(), why)
+
+    def post_adjustment(self, ids: Ids | None = None, why: str = "") -> Decision | None:
+        """Book the adjustments of these breaks, or all. None if they are booked already."""
+        return self._actions.adjust(None if ids is None else _listed(ids), why)
+
+    def comment(self, ids: Ids, text: str) -> Decision:
+        return self._actions.note("comment", _listed(ids), text, None)
+
+    def assign(self, ids: Ids, owner: str | None) -> Decision:
+        return self._actions.note("assign", _listed(ids), "", owner)
+
+    def approve(self, decision: int | Decision, why: str = "") -> Decision:
+        """As a second person, put a pending decision into effect."""
+        return self._actions.approve(_number(decision), why)
+
+    def undo(self, decision: int | Decision, why: str = "") -> Decision:
+        """Take a decision back, or reject a pending one. What it posted is reversed."""
+        return self._actions.undo(_number(decision), why)
+
+    def history(self, break_id: str | None = None) -> pl.DataFrame:
+        """The decisions on one break, or all, newest first."""
+        return self.run.sql(steps.text("history"), break_id=break_id)
+
+    def adjustments(self, ids: Ids | None = None) -> pl.DataFrame:
+        """One row a leg of the entries that clear these breaks, or all that have one."""
+        con = adjustments.select(self._view, None if ids is None else _listed(ids))
+        return frame(con.execute(adjustments.QUERY))
+
+    def export_adjustments(self, path: str | PathLike[str], ids: Ids | None = None) -> list[str]:
+        """Write the unbooked adjustments as a journal for another ledger, and return their ids."""
+        from recon.api.export import write_table
+
+        con = adjustments.select(
+            self._view, adjustments.proposed(self._view, None if ids is None else _listed(ids))
+        )
+        write_table(con, adjustments.JOURNAL, Path(path), "adjustments")
+        keys = con.execute(
+            f"SELECT DISTINCT transaction_id FROM ({adjustments.JOURNAL}) ORDER BY 1"
+        )
+        return [key for (key,) in keys.fetchall()]
+
+    def blocks(self) -> list[Block]:
+        return [f"The desk of {self.who}.", *self.run.blocks()]
+
+    @property
+    def _actions(self) -> Actions:
+        return Actions(self._view, self._poster, person(self.who))
+
+
+def _listed(ids: Ids) -> list[str]:
+    names = list(ids) if isinstance(ids, Iterable) and not isinstance(ids, str) else [ids]
+    if not all(isinstance(name, str) for name in names):
+        raise InputError(f"{ids!r} is not an id or a list of ids. Give text such as 'brk_...'.")
+    return list(dict.fromkeys(name.strip() for name in names))
+
+
+def _number(decision: int | Decision) -> int:
+    return decision.number if isinstance(decision, Decision) else decision

@@ -1,0 +1,229 @@
+"""Taking decisions. Each is checked and appended under the writers' lock, with what it posts."""
+
+import getpass
+import os
+from collections.abc import Callable, Sequence
+from datetime import datetime
+
+import msgspec
+from msgspec.structs import replace
+
+from recon.ledger import Poster
+from recon.ledger.poster import refuse_external
+from recon.ledger.transactions import text_of, unknown_account
+from recon.matching.inputs import Unmatched
+from recon.matching.story import gather
+from recon.model.errors import InputError, RefusedError
+from recon.model.sql import create_table
+from recon.review import adjustments, rules
+from recon.review.log import KIND, NOTES, Case, Decision, differences, parts_of
+from recon.review.notes import steps
+from recon.review.view import View, listed
+
+
+def person(who: str | None) -> str:
+    """The name given, or else the one that the environment knows. Nothing proves it."""
+    names = (who, os.environ.get("RECON_USER"), os.environ.get("JUPYTERHUB_USER"))
+    for name in names:
+        if name := text_of(name, "who"):
+            return name
+    try:
+        return getpass.getuser()
+    except (OSError, KeyError):
+        raise InputError("This login has no name. Say who you are in $RECON_USER.") from None
+
+
+class Actions:
+    def __init__(self, view: View, poster: Poster, who: str) -> None:
+        self.view, self.poster, self.who = view, poster, who
+
+    def settle(self, action: str, ids: Sequence[str], why: str) -> Decision:
+        """Accept or write off. Each case stands or lapses alone."""
+        cases = [replace(case, part=n) for n, case in enumerate(self.view.cases(ids))]
+        rules.check_settle(cases)
+        return self._take(self._draft(action, _reason(why), cases))
+
+    def match(
+        self, groups: Sequence[Sequence[str]], why: str, remainder: str | None, account: str | None
+    ) -> Decision:
+        ids = [break_id for group in groups for break_id in group]
+        part_of = {break_id: n for n, group in enumerate(groups) for break_id in group}
+        if len(part_of) < len(ids):
+            raise InputError("Two of these matches claim the same item. Choose one of them.")
+        cases = [replace(case, part=part_of[case.break_id]) for case in self.view.cases(ids)]
+        rules.check_match(cases, remainder)
+        if not any(n for part in parts_of(cases) for n in differences(part).values()):
+            remainder = None
+        if remainder == "adjust":
+            self._check_account(account)
+        draft = self._draft("match", _reason(why) if remainder else why, cases)
+        return self._take(replace(draft, remainder=remainder, account=account))
+
+    def adjust(self, ids: Sequence[str] | None, why: str) -> Decision | None:
+        refuse_external(self.view.store.settings)
+        if not (wanted := adjustments.proposed(self.view, ids)):
+            return None
+        cases = self.view.cases(wanted, "adjustable")
+        cases = [replace(case, part=n) for n, case in enumerate(cases)]
+        return self._take(self._draft("adjust", why, cases))
+
+    def unmatch(self, any_id: str, why: str) -> Decision:
+        why, items = _reason(why), self._pairs(any_id)
+        with self.view.deciding([]):
+            if self._pairs(any_id, is_repeat=True) != items:
+                raise RefusedError(
+                    f"The book has changed since you looked: {any_id} is no longer matched as it "
+                    "was. Nothing was recorded, and your view is now up to date: look again."
+                )
+            return self._append(replace(self._draft("unmatch", why, []), items=items))
+
+    def note(self, action: str, ids: Sequence[str], text: str, owner: str | None) -> Decision:
+        cases = self.view.cases(ids)
+        if action == "comment" and not text_of(text, "The comment"):
+            raise InputError("The comment is empty. Write something.")
+        draft = replace(self._draft(action, text, cases), owner=text_of(owner, "The owner"))
+        with self.view.deciding(
+            cases, rivals=lambda other: action == other.action == "assign", source=None
+        ):
+            return self._append(draft)
+
+    def approve(self, number: int, why: str) -> Decision:
+        log, target = self.view.log, self._find(number)
+        if target.who.casefold() == self.who.casefold() and target.is_pending:
+            raise RefusedError(f"{target.who} took decision {number}, so another must approve it.")
+        with self.view.deciding(
+            target.cases,
+            rivals=lambda other: other.number != number and other.action not in NOTES,
+            source=self._source(target),
+        ):
+            if number in log.undoings or log.effect(target):
+                raise RefusedError(f"Decision {number} awaits no approval: {self._fate(target)}.")
+            if changed := self.view.changes(target.cases, self._source(target)()):
+                raise RefusedError(
+                    f"Decision {number} cannot be approved: {listed(changed, '; ')}. Undo it, and "
+                    "decide again."
+                )
+            done = self._carry_out(target)
+            return self._append(
+                replace(
+                    self._draft("approve", why, done.cases if done.cases != target.cases else []),
+                    target=number,
+                    transactions=done.transactions,
+                    posted_after=done.posted_after,
+                )
+            )
+
+    def undo(self, number: int, why: str) -> Decision:
+        log, target = self.view.log, self._find(number)
+        if target.target is not None:
+            raise InputError(
+                f"Decision {number} only {target.action}s decision {target.target}. "
+                + ("Undo that one." if target.action == "approve" else "Take that one again.")
+            )
+        with self.view.deciding(
+            target.cases, rivals=lambda other: other.number == number, source=None
+        ):
+            if number in log.undoings:
+                raise RefusedError(f"Decision {number} cannot be undone: {self._fate(target)}.")
+            draft = replace(self._draft("undo", why, []), target=number)
+            if (effect := log.effect(target)) and effect.transactions:
+                head = self.view.store.journal.head()
+                keys = adjustments.reverse(self.view, self.poster, effect.transactions)
+                draft = replace(draft, transactions=keys, posted_after=head)
+            return self._append(draft)
+
+    def _take(self, draft: Decision) -> Decision:
+        with self.view.deciding(draft.cases, source=self._source(draft)):
+            self._refuse_taken(draft.cases)
+            stakes = rules.stakes(draft.action, draft.cases)
+            if self.view.store.settings.review.needs_approval(stakes):
+                return self._append(replace(draft, is_pending=True))
+            return self._append(self._carry_out(draft))
+
+    def _carry_out(self, decision: Decision) -> Decision:
+        head = self.view.store.journal.head()
+        if decision.action == "adjust":
+            keys = adjustments.post(self.view, self.poster, decision.cases)
+            if len(keys) < len(decision.cases):
+                raise RefusedError(
+                    "The book has changed since you looked: one of these adjustments is booked "
+                    "already. Nothing was recorded. List them again."
+                )
+            return replace(decision, transactions=keys, posted_after=head)
+        if decision.remainder == "adjust":
+            done = adjustments.post_remainders(self.view, self.poster, decision)
+            return replace(done, posted_after=head)
+        return decision
+
+    def _draft(self, action: str, why: str, cases: Sequence[Case]) -> Decision:
+        why = text_of(why, "The reason") or ""
+        return Decision(action=action, who=self.who, why=why, cases=tuple(cases))
+
+    def _append(self, decision: Decision) -> Decision:
+        journal = self.view.store.journal
+        number = journal.append(KIND, decision)
+        [(at,)] = journal.execute("SELECT at FROM events WHERE seq = ?", (number,))
+        return replace(decision, number=number, at=datetime.fromisoformat(at))
+
+    def _source(self, decision: Decision) -> Callable[[], str]:
+        def source() -> str:
+            if decision.action != "adjust":
+                return "cases"
+            self.view.prepare(adjustments.propose)
+            return "adjustable"
+
+        return source
+
+    def _refuse_taken(self, cases: Sequence[Case]) -> None:
+        chosen = [{"break_id": case.break_id} for case in cases]
+        create_table(self.view.con, "chosen", chosen, {"break_id": "VARCHAR"})
+        for taken in steps.rows(self.view.con, "taken"):
+            name = next(case.name for case in cases if case.break_id == taken["break_id"])
+            state = "awaits approval in" if taken["is_waiting"] else "is settled by"
+            raise RefusedError(
+                f"{name} {state} decision {taken['decision']} by {taken['who']} "
+                f"({taken['summary']}). Undo that first."
+            )
+
+    def _pairs(self, any_id: str, is_repeat: bool = False) -> tuple[Unmatched, ...]:
+        gather(self.view.result, any_id)
+        rows = steps.rows(self.view.prepare(adjustments.load_accounts), "unmatchable")
+        if not rows and not is_repeat:
+            raise InputError(
+                f"{any_id!r} names no entry and line that the matcher has paired by reference. To "
+                "take back a match by hand, undo its decision."
+            )
+        return tuple(msgspec.convert(rows, list[Unmatched]))
+
+    def _check_account(self, account: str | None) -> None:
+        settings = self.view.store.settings
+        refuse_external(settings)
+        account = account or settings.review.write_off_account
+        gateways = settings.gateways.values()
+        if account not in settings.chart:
+            raise InputError(unknown_account(account))
+        if any(account in (g.clearing_account, g.bank_account, *g.fee_accounts) for g in gateways):
+            raise InputError(
+                f"{account} is an account that the matcher checks, so the difference would only "
+                "move there. Name an income or expense account."
+            )
+
+    def _find(self, number: int) -> Decision:
+        if number not in self.view.log.decisions:
+            self.view.catch_up()
+        if number not in self.view.log.decisions:
+            raise InputError(f"There is no decision {number!r}. `history()` lists them.")
+        return self.view.log.decisions[number]
+
+    def _fate(self, decision: Decision) -> str:
+        log = self.view.log
+        if undoing := log.undoings.get(decision.number):
+            return f"{undoing.who} has undone it"
+        approval = log.approvals.get(decision.number)
+        return f"{approval.who} has approved it" if approval else "it needed none"
+
+
+def _reason(why: str) -> str:
+    if not text_of(why, "The reason"):
+        raise InputError("This decision needs a reason. Say why, for whoever reads it later.")
+    return why

@@ -1,0 +1,72 @@
+"""What may be decided: which cases go together, and how much a decision puts at stake."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from recon.model.errors import InputError
+from recon.model.money import format_money
+from recon.review.log import Case, differences, parts_of
+
+BANK_LINE = "other_bank_line"
+REMAINDERS = (None, "write_off", "adjust")
+_BANK = {BANK_LINE, "missing_in_bank", "deposit_in_transit", "bank_mismatch", "returned_payout"}
+_ITEMS = {
+    "missing_in_gateway", "missing_in_ledger", "in_transit", "duplicate_entry", "duplicate_line",
+    "amount_mismatch", "fee_netted", "fx_difference",
+}  # fmt: skip
+# An error in one payout can be the mirror of one in the next.
+_FAMILIES = (_ITEMS, _BANK, {"fee_mismatch"}, {"payout_mismatch"})
+
+
+def check_match(cases: Sequence[Case], remainder: str | None) -> None:
+    if remainder not in REMAINDERS:
+        raise InputError(
+            f"remainder is {remainder!r}. Give 'write_off' or 'adjust', or leave it out."
+        )
+    for part in parts_of(list(cases)):
+        buckets = {case.bucket for case in part}
+        if len(part) < 2 and remainder != "adjust":
+            raise InputError("A match needs at least two items. Choose both sides.")
+        if not any(buckets <= family for family in _FAMILIES):
+            raise InputError(
+                f"{' and '.join(sorted(buckets))} cannot be matched. Match entries with lines, or "
+                "payouts with bank lines; accept or write off the rest."
+            )
+        if buckets <= _BANK:
+            _check_deposit(part)
+        elif len({case.gateway for case in part}) > 1:
+            raise InputError(
+                "These items belong to different gateways, so one clearing account holds the "
+                "other's money. Move it with an entry instead."
+            )
+        left = [format_money(n, code) for code, n in sorted(differences(part).items()) if n]
+        if left and not remainder:
+            raise InputError(
+                f"These items leave a difference of {' and '.join(left)}. Add the item that is "
+                "missing, or say what becomes of it: remainder='write_off' or 'adjust'."
+            )
+        if left and remainder == "adjust" and not buckets <= _ITEMS:
+            raise InputError(
+                "This difference is not on a clearing account's items, so no entry there would "
+                "clear it. Write it off instead."
+            )
+
+
+def check_settle(cases: Sequence[Case]) -> None:
+    if any(case.bucket == BANK_LINE for case in cases):
+        raise InputError("A bank line that is no payout is no break. Match it to one, or leave it.")
+
+
+def stakes(action: str, cases: Sequence[Case]) -> dict[str, int]:
+    """By currency, the sum that a decision takes off the queue. A match counts its larger side."""
+    ups, downs = (differences([c for c in cases if c.difference * sign > 0]) for sign in (1, -1))
+    total: Counter[str] = Counter()
+    for code in {*ups, *downs}:
+        total[code] = max(ups[code], -downs[code]) if action == "match" else ups[code] - downs[code]
+    return total
+
+
+def _check_deposit(part: list[Case]) -> None:
+    paid = {case.currency for case in part if case.bucket != BANK_LINE}
+    if any(case.currency not in paid for case in part):
+        raise InputError("A bank line must be matched to a payout in its own currency.")

@@ -1,0 +1,27 @@
+-- Which cases have a mechanical remedy, and which entries does it depend on?
+CREATE OR REPLACE TABLE adjustable AS
+FROM cases WHERE bucket IN ('fx_difference', 'fee_netted', 'fee_mismatch', 'duplicate_entry')
+UNION ALL BY NAME
+FROM explained_cases;
+
+-- One row a case: the movement that its adjustment corrects, which is its largest.
+CREATE OR REPLACE TABLE anchors AS
+SELECT break_id, row_id, id AS transaction_id, ref, is_summary, "at", kind
+FROM outcomes
+SEMI JOIN adjustable USING (break_id)
+WHERE side = 'ledger' AND row_id IS NOT NULL
+QUALIFY row_number() OVER (PARTITION BY break_id ORDER BY abs(gross) DESC, id) = 1;
+
+-- Netted fees and duplicates need whole transactions, with the corrections that fold into them.
+CREATE OR REPLACE TABLE anchor_rows AS
+WITH RECURSIVE nodes(node) AS (
+    SELECT hash(anchors.transaction_id)
+    FROM anchors JOIN adjustable USING (break_id)
+    WHERE bucket IN ('fee_netted', 'duplicate_entry')
+    UNION
+    SELECT edges.node FROM nodes JOIN edges ON other = nodes.node WHERE tie = 'corrects'
+)
+
+SELECT unnest(range(row_id, row_id + legs)) AS row_id FROM ledger_index SEMI JOIN nodes USING (node)
+UNION
+SELECT row_id FROM anchors;

@@ -1,0 +1,188 @@
+-- What entry clears each case? `remedies` has one row a leg, and `adjustments` adds ids and dates.
+
+-- The legs behind a movement. Of a journal that covers several references, only those under its own.
+CREATE OR REPLACE TABLE anchor_legs AS
+WITH RECURSIVE
+links AS (SELECT DISTINCT transaction_id, corrected(corrects, memo) AS corrects FROM anchor_entries),
+
+-- The row of a folded movement may be a correction's, so open ones are told by their id.
+own_movements AS (
+    SELECT transaction_id
+    FROM anchor_entries JOIN outcomes USING (row_id)
+    WHERE side = 'ledger' AND coalesce(id, transaction_id) = transaction_id
+),
+
+chains AS (
+    SELECT break_id, anchors.transaction_id
+    FROM anchors JOIN adjustable USING (break_id)
+    WHERE bucket IN ('fee_netted', 'duplicate_entry')
+    UNION
+    SELECT break_id, links.transaction_id
+    FROM chains JOIN links ON corrects = chains.transaction_id
+    -- A correction that is a movement of its own, such as a refund, has not folded.
+    WHERE links.transaction_id NOT IN (FROM own_movements)
+)
+
+SELECT break_id, entry.account, entry.amount, entry.currency, entry.external_ref, entry.row_id
+FROM chains
+JOIN anchor_entries AS entry USING (transaction_id)
+JOIN anchors USING (break_id)
+WHERE entry.occurred_at <= getvariable('as_of')
+QUALIFY entry.external_ref = anchors.ref OR count(DISTINCT entry.external_ref) FILTER (
+    entry.account IN (SELECT account FROM gateway_accounts)
+) OVER (PARTITION BY break_id, entry.transaction_id) <= 1;
+
+-- Has a netted fee been booked all the same, with its payout or from an invoice, or will it be? Then
+-- the entry lacks only its gross amount, and a fee leg would book the fee twice.
+CREATE OR REPLACE TABLE fees_elsewhere AS
+WITH netted AS (
+    SELECT break_id, gateway, currency, payout_id, difference, kind,
+        sum(-difference) OVER (PARTITION BY gateway, currency, payout_id) AS fees_netted
+    FROM adjustable
+    WHERE bucket = 'fee_netted'
+),
+
+with_payouts AS (
+    SELECT gateway, currency, ref AS payout_id, sum(fee) AS booked
+    FROM outcomes
+    WHERE side = 'ledger' AND (kind = 'payout' OR bucket = 'fee')
+        AND ref IN (SELECT payout_id FROM payout_facts)
+    GROUP BY ALL
+)
+
+SELECT netted.break_id
+FROM netted
+JOIN gateway_accounts USING (gateway)
+LEFT JOIN with_payouts USING (gateway, currency, payout_id)
+LEFT JOIN payout_facts AS payout USING (gateway, currency, payout_id)
+WHERE getvariable('is_extract') OR is_monthly OR (netted.kind <> 'payout' AND CASE
+    WHEN booked IS NOT NULL THEN 2 * booked > 2 * payout.fees - fees_netted
+    ELSE (
+        SELECT 2 * sum(booked) > sum(fees)
+        FROM with_payouts JOIN payout_facts USING (gateway, currency, payout_id)
+        WHERE gateway = netted.gateway
+    )
+END);
+
+CREATE OR REPLACE TABLE remedies AS
+WITH heads AS (
+    SELECT
+        item.break_id, gateway, bucket, item.currency, difference, anchors.transaction_id AS corrects,
+        coalesce(anchors.at, item.occurred_at) AS occurred_at,
+        CASE
+            WHEN bucket <> 'fee_mismatch'
+                THEN coalesce(entry.external_ref, CASE WHEN NOT is_summary THEN anchors.ref END)
+            WHEN detail <> 'opening' THEN item.external_ref
+            ELSE (
+                SELECT min(payout_id) FROM payout_facts
+                WHERE gateway = item.gateway AND currency = item.currency AND status = 'opening'
+            )
+        END AS external_ref,
+        own.account AS clearing, fee_account, fee_accounts
+    FROM adjustable AS item
+    JOIN gateway_accounts AS own USING (gateway)
+    LEFT JOIN anchors USING (break_id)
+    LEFT JOIN anchor_entries AS entry USING (row_id)
+    WHERE anchors.row_id IS NOT NULL OR bucket = 'fee_mismatch'
+),
+
+-- The account that took the wrong amount. An extract of the clearing account does not show it.
+contras AS (
+    SELECT break_id, arg_max(account, (abs(amount), account)) AS contra
+    FROM anchor_legs JOIN heads USING (break_id, currency)
+    WHERE account <> clearing AND account NOT IN fee_accounts
+    GROUP BY break_id
+),
+
+two_legged AS (
+    SELECT
+        heads.*,
+        CASE
+            WHEN bucket = 'fee_mismatch' THEN [fee_account, clearing]
+            WHEN bucket = 'fx_rounding' THEN [clearing, getvariable('rounding_account')]
+            WHEN bucket IN ('fx_rate', 'fx_difference') THEN [clearing, getvariable('rate_account')]
+            WHEN bucket = 'duplicate_entry' OR break_id IN (FROM fees_elsewhere) OR fee_account IS NULL
+                THEN [clearing, coalesce(contra, 'revenue')]
+            ELSE [fee_account, coalesce(contra, 'revenue')]
+        END AS accounts
+    FROM heads LEFT JOIN contras USING (break_id)
+    WHERE bucket <> 'duplicate_entry' OR (getvariable('is_extract') AND contra IS NULL)
+),
+
+legs AS (
+    SELECT
+        break_id, unnest([1, 2]) AS leg, unnest(accounts) AS account,
+        unnest([-difference, difference]) AS amount, currency, external_ref
+    FROM two_legged
+    UNION ALL
+    SELECT
+        break_id,
+        row_number() OVER (PARTITION BY break_id ORDER BY account, amount, leg.currency, leg.external_ref),
+        account, -amount, leg.currency, leg.external_ref
+    FROM anchor_legs AS leg
+    JOIN heads USING (break_id)
+    ANTI JOIN two_legged USING (break_id)
+)
+
+SELECT legs.*, gateway, bucket, corrects, occurred_at
+FROM legs
+JOIN heads USING (break_id)
+-- A duplicate inside a journal whose other legs cannot be told apart has no mechanical remedy.
+WHERE break_id NOT IN (
+    SELECT break_id FROM legs GROUP BY break_id, currency HAVING sum(amount) <> 0 OR count(account) < count(*)
+);
+
+-- An id is the case's own, with a number that goes up only once the run has seen that adjustment,
+-- or it has been undone. So the same cause always gives the same id, until it recurs.
+CREATE OR REPLACE TABLE booked_adjustments AS
+SELECT adjustment_id, max(occurred_at) <= getvariable('as_of') AS is_seen
+FROM adjustment_entries
+WHERE adjustment_id <> ''
+GROUP BY adjustment_id;
+
+CREATE OR REPLACE VIEW adjustments AS
+WITH posted AS (
+    SELECT unnest(transactions) AS adjustment_id,
+        coalesce(target, decision) IN (SELECT target FROM logged WHERE action = 'undo') AS is_undone
+    FROM logged
+    WHERE action <> 'undo'
+),
+
+spent AS (
+    SELECT 'brk_' || split_part(adjustment_id, '_', 2) AS break_id,
+        max(split_part(adjustment_id, '_', 3)::BIGINT) AS spent
+    FROM (
+        SELECT adjustment_id FROM booked_adjustments WHERE is_seen
+        UNION ALL
+        SELECT adjustment_id FROM posted WHERE is_undone AND starts_with(adjustment_id, 'adj_')
+    )
+    GROUP BY ALL
+),
+
+named AS (
+    SELECT *, 'adj_' || substr(break_id, 5) || '_' || (coalesce(spent, 0) + 1) AS adjustment_id
+    FROM remedies LEFT JOIN spent USING (break_id)
+    WHERE break_id NOT IN (SELECT break_id FROM decided WHERE outcome <> 'adjusted')
+)
+
+SELECT
+    adjustment_id, break_id, bucket, gateway,
+    CASE
+        WHEN adjustment_id IN (
+            SELECT adjustment_id FROM booked_adjustments UNION ALL SELECT adjustment_id FROM posted
+        ) THEN 'booked'
+        WHEN break_id IN (SELECT break_id FROM decision_cases SEMI JOIN pending_decisions USING (decision))
+            THEN 'pending'
+        ELSE 'proposed'
+    END AS status,
+    adjustment_id || ':' || leg AS ledger_entry_id, account, amount, currency, external_ref,
+    CASE
+        WHEN day_of(occurred_at) < getvariable('first_open_day')::DATE
+            THEN midnight_of(getvariable('first_open_day')::DATE)
+        ELSE occurred_at
+    END AS occurred_at,
+    corrects,
+    concat_ws(' ', 'recon-corrects:' || url_encode(corrects), 'recon-adjustment:' || adjustment_id, bucket)
+        AS memo,
+    leg
+FROM named;
