@@ -9,7 +9,9 @@ from recon.sources.zones import abbreviations
 
 # Required as a column, though not in every row.
 MAY_BE_BLANK = ("external_ref",)
+PADDED = "padded cell"
 
+_PROSE = ("description", "memo")
 _COMMON_CURRENCIES = ("USD", "EUR", "GBP", "CAD", "AUD", "JPY", "CHF")
 _NATIVE = {
     ("minor", "BIGINT"): "{}",
@@ -62,46 +64,59 @@ def joined(cell: Cell, parts: list[str]) -> str:
     return parts[0] if len(parts) == 1 else f"coalesce({', '.join(parts)})"
 
 
-def streamed(table: Table, plan: Plan) -> str:
-    """Typed cells straight from a tidy table, whose numbers and times are spelled plainly."""
-    picks, readers = [], {}
+def streamed(table: Table, plan: Plan, *, trims: bool) -> str:
+    """Typed cells straight from a tidy table, whose numbers and times are spelled plainly.
+
+    Looking for padding costs half as much as trimming, so unless ``trims`` it is a fault.
+    """
+    picks, readers, untrimmed = [], {}, {}
     for name, cell in bound(plan).items():
         texts = [as_text(column, table.types) for column in cell.columns]
         stored_as = table.types.get(cell.columns[0], "") if len(cell.columns) == 1 else ""
         if (native := _NATIVE.get((cell.type, stored_as))) and not (plan.decimals or cell.is_utc):
-            picks.append(f"{cell.columns[0]} AS {name}")
+            text = cell.columns[0]
             readers[name] = native.format(f"text.{name}")
         elif cell.type == "time" and len(texts) == 2:
-            picks += [f"{texts[0]} AS {name}", f"{texts[1]} AS {name}_zone"]
+            text = texts[0]
+            picks.append(f"{texts[1]} AS {name}_zone")
             readers[name] = f"read_zoned(text.{name}, text.{name}_zone)"
-        elif cell.type in (*MONEY, *TIMES):
-            text = joined(cell, texts)
-            picks.append(f"CASE WHEN {text} <> '' THEN {text} END AS {name}")
-        else:
+        elif trims or len(texts) != 1 or name in _PROSE:
             text = joined(cell, [f"read_trimmed({text})" for text in texts])
-            picks.append(f"{f'upper({text})' if cell.type == 'currency' else text} AS {name}")
+        else:
+            text = joined(cell, [f"read_filled({texts[0]})"])
+            untrimmed[text] = name
+        picks.append(f"{f'upper({text})' if cell.type == 'currency' else text} AS {name}")
     rows = f"(SELECT NULL::BIGINT AS source_row, {', '.join(picks)} FROM {table.stream})"
-    return typed(table, plan, rows, readers)
+    # Padding spoils any other type by itself.
+    words = [name for name in untrimmed.values() if plan.cells[name].type in ("id", "text")]
+    faults = [f"WHEN read_may_be_padded({name}) THEN '{PADDED}'" for name in words]
+    return _typed(table, plan, rows, readers, faults, "BIGINT")
 
 
-def typed(table: Table, plan: Plan, rows: str, readers: dict[str, str] | None = None) -> str:
+def typed(table: Table, plan: Plan, rows: str) -> str:
+    """Typed cells from respelled text. Amounts are wide, so that an overflow has a row to name."""
+    return _typed(table, plan, rows, {}, [], "HUGEINT")
+
+
+def _typed(
+    table: Table, plan: Plan, rows: str, readers: dict[str, str], faults: list[str], money: str
+) -> str:
     """Each cell in its type, and ``bad_cell``: the name of the first that is wrong."""
     cells = bound(plan)
     currencies = [name for name, cell in cells.items() if cell.type == "currency"]
     decimals = "".join(f", read_decimals({name}) AS {name}_decimals" for name in currencies)
-    values, names = [], []
-    faults: list[str] = []
-    for name, cell in plan.cells.items():
-        if name not in cells:
-            names.append(f"NULL::{_sql_type(cell)} AS {name}")
-            continue
-        reader = (readers or {}).get(name) or _reader(name, cell, table, plan)
-        if reader:
+    names = [f"NULL::{_sql_type(c)} AS {n}" for n, c in plan.cells.items() if n not in cells]
+    values, checked = [], set()
+    # A wrong currency makes its amounts unreadable too, and is the cause.
+    for name in dict.fromkeys([*currencies, *cells]):
+        cell = cells[name]
+        if reader := readers.get(name) or _reader(name, cell, table, plan):
             values.append(f", {reader} AS {name}_value")
-        names.append(f"{name}_value AS {name}" if reader else name)
-        if fault := _fault(name, cell, table):
-            # A wrong currency makes its amounts unreadable too, and is the cause.
-            faults.insert(0 if name in currencies else len(faults), f"WHEN {fault} THEN '{name}'")
+        value = f"{name}_value::{money}" if cell.type in MONEY else f"{name}_value"
+        names.append(f"{value} AS {name}" if reader else name)
+        if cell not in checked and (fault := _fault(name, cell, table)):
+            faults = [*faults, f"WHEN {fault} THEN '{name}'"]
+        checked.add(cell)
     return f"""SELECT source_row, {", ".join(names)}, CASE {" ".join(faults)} END AS bad_cell
         FROM (SELECT * {"".join(values)} FROM (SELECT * {decimals} FROM {rows}) AS text)"""
 

@@ -54,15 +54,17 @@ def _stream(con: Connection, request: Request, table: Table, plan: Plan) -> bool
     if not table.stream or plan.needs_order or plan.controls or has_commas:
         return False
     schema = request.schema
-    guard = (
-        "CASE WHEN bad_cell IS NULL AND problem IS NULL THEN amount ELSE error('') END AS amount"
-    )
+    guard = """CASE WHEN bad_cell IS NULL AND problem IS NULL THEN amount
+        ELSE error(concat(bad_cell)) END AS amount"""
     columns = ", ".join(guard if name == "amount" else name for name in schema.columns)
-    try:
-        rows = _checked(schema, plan, cells.streamed(table, plan))
-        _write(con, request, f"SELECT {columns} FROM ({rows})")
-    except _SURPRISES:
-        return False
+    for trims in (False, True):
+        rows = _checked(schema, plan, cells.streamed(table, plan, trims=trims))
+        try:
+            _write(con, request, f"SELECT {columns} FROM ({rows})")
+            break
+        except _SURPRISES as error:
+            if trims or cells.PADDED not in str(error):
+                return False
     if plan.repeats:
         _number_written(con, request, table.first_row)
     return True

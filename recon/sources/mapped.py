@@ -181,7 +181,7 @@ def _take_amounts(plan: Plan, schema: Schema, mapping: Mapping) -> None:
     has = {role for role, cell in cells.items() if cell.columns}
     if "original_amount" in has and "original_currency" not in has:
         plan.missing.append(next(iter(names_of(mapping, "original_currency")), "original_currency"))
-    signed = {r: f"-{r}::HUGEINT" if r in mapping.negate else r for r in (*cells, "fee")}
+    signed = {r: f"(-{r})" if r in mapping.negate else r for r in (*cells, "fee")}
     plan.derived |= {role: signed[role] for role in mapping.negate if role in cells}
     if fees := [role for role in cells if role.startswith("fee_")]:
         total = f"list_sum([fee, {', '.join(fees)}])"
@@ -193,12 +193,12 @@ def _take_amounts(plan: Plan, schema: Schema, mapping: Mapping) -> None:
             plan.missing.append("amount, or debit and credit")
         debit = signed["debit"]
         if schema.name == "bank":  # some banks print the minus sign in the debit column too
-            debit = "CASE WHEN max(debit) OVER () <= 0 THEN -debit::HUGEINT ELSE debit END"
-        amount = f"{debit_sign} * list_sum([{debit}, -({signed['credit']})::HUGEINT])"
+            debit = "CASE WHEN max(debit) OVER () <= 0 THEN -debit ELSE debit END"
+        amount = f"{debit_sign} * list_sum([{debit}, -({signed['credit']})])"
     elif "direction" in has or (schema.name == "bank" and "kind" in has):
         amount = _directed(plan, mapping, amount, debit_sign)
     if schema.name == "bank" and "fee" in has:
-        amount = f"{amount} - coalesce({signed['fee']}, 0)::HUGEINT"
+        amount = f"{amount} - coalesce({signed['fee']}, 0)"
     plan.derived["amount"] = amount
 
 
@@ -214,7 +214,7 @@ def _directed(plan: Plan, mapping: Mapping, amount: str, debit_sign: int) -> str
         plan.derived["problem"] = f"""CASE WHEN {unsigned} AND {sign} IS NULL THEN concat(
             'no amount has a sign, and the type ''', kind, ''' does not say whether money came ',
             'or went. Write a mapping with columns.direction and signs.') END"""
-        return f"CASE WHEN {unsigned} THEN {sign} ELSE 1 END * {amount}::HUGEINT"
+        return f"CASE WHEN {unsigned} THEN {sign} ELSE 1 END * {amount}"
     sign = f"CASE lower(direction) {cases} END"
     plan.derived["problem"] = f"""CASE
         WHEN {sign} IS NULL THEN concat('the direction ''', direction,
@@ -222,7 +222,7 @@ def _directed(plan: Plan, mapping: Mapping, amount: str, debit_sign: int) -> str
         WHEN {sign} > 0 AND {amount} < 0 THEN concat('the amount is negative, against its ',
             'direction ''', direction, '''. Correct one, or leave direction out of the mapping.')
         END"""
-    return f"{sign} * abs({amount}::HUGEINT)"
+    return f"{sign} * abs({amount})"
 
 
 def _take_identity(plan: Plan, schema: Schema, mapping: Mapping) -> None:

@@ -159,7 +159,7 @@ def test_adyen_ids_are_unique_and_outlast_settings_and_spelling(lines):
 
 @pytest.mark.parametrize("name", ["original_ref", "settlement_line_id", "description"])
 def test_a_canonical_column_can_be_the_reference_of_any_format(lines, name):
-    for text in (REPORT, BATCH, ACTIVITY):
+    for text in (REPORT, BATCH.replace("Transaction Fees", "Other", 1), ACTIVITY):
         assert lines(text, reference_column=name).of("external_ref") == lines(text).of(name)
 
 

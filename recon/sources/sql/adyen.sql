@@ -4,12 +4,12 @@
 WITH sums AS (
     SELECT
         *,
-        coalesce(net_credit, 0)::HUGEINT - coalesce(net_debit, 0) AS net_moved,
-        coalesce(gross_credit, 0)::HUGEINT - coalesce(gross_debit, 0) AS gross,
+        coalesce(net_credit, 0) - coalesce(net_debit, 0) AS net_moved,
+        coalesce(gross_credit, 0) - coalesce(gross_debit, 0) AS gross,
         CASE
             WHEN coalesce(commission, markup, scheme_fees, interchange) IS NULL
                 THEN coalesce(payment_fees, 0)
-            ELSE coalesce(commission, 0)::HUGEINT + coalesce(markup, 0) + coalesce(scheme_fees, 0)
+            ELSE coalesce(commission, 0) + coalesce(markup, 0) + coalesce(scheme_fees, 0)
                 + coalesce(interchange, 0)
         END AS fees,
         coalesce(gross_credit, gross_debit) IS NOT NULL AS has_gross,
@@ -42,9 +42,9 @@ SELECT * REPLACE (
     -- The printed rate is rounded, so it may be off by one in its last place.
     CASE WHEN has_gross AND original_currency <> currency AND rate IS NOT NULL THEN
         CASE WHEN NOT coalesce(read_agrees_with_rate(
-            gross * rpad('1', 1 + read_decimals(currency), '0')::BIGINT,
+            gross::HUGEINT * rpad('1', 1 + read_decimals(currency), '0')::BIGINT,
             replace(rate, ',', '.'),
-            net_moved + fees,
+            net_moved::HUGEINT + fees,
             rpad('1', 1 + read_decimals(original_currency), '0')::BIGINT
         ), false) THEN concat(
             'gross ', read_shown(gross, original_currency), ' at the rate ', rate, ', less fees ',

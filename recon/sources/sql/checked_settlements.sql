@@ -4,14 +4,14 @@ SELECT * EXCLUDE (moved, is_converted) REPLACE (
     TRY_CAST(fee AS BIGINT) AS fee,
     CASE
         WHEN is_converted AND amount <> 0 AND (original_amount < 0) <> (amount < 0)
-            THEN TRY_CAST(-original_amount::HUGEINT AS BIGINT)
+            THEN TRY_CAST(-original_amount AS BIGINT)
         WHEN is_converted THEN TRY_CAST(original_amount AS BIGINT)
     END AS original_amount,
     CASE WHEN is_converted THEN original_currency END AS original_currency,
     CASE
         WHEN problem IS NOT NULL THEN problem
         WHEN amount IS NULL THEN 'it has no amount. Fill it in, or remove the row.'
-        WHEN greatest(abs(amount::HUGEINT), abs(fee::HUGEINT), abs(moved), abs(original_amount::HUGEINT))
+        WHEN greatest(abs(amount), abs(fee), abs(moved), abs(original_amount))
             > 9223372036854775807
             THEN concat('the amount ', amount, ' less its fee ', coalesce(fee, 0),
                 ' does not fit in 64 bits of minor units. Check their unit.')
@@ -29,7 +29,7 @@ SELECT * EXCLUDE (moved, is_converted) REPLACE (
 FROM (
     SELECT
         *,
-        amount::HUGEINT - coalesce(fee, 0) AS moved,
+        amount - coalesce(fee, 0) AS moved,
         original_currency <> currency AND original_amount IS NOT NULL AS is_converted
     FROM stated
 )

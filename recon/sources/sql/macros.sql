@@ -8,6 +8,11 @@ CREATE OR REPLACE TEMP MACRO read_is_padded(x) AS
         ELSE regexp_matches(x, '^[ \t\r\n\xa0]|[ \t\r\n\xa0]$')
     END;
 
+CREATE OR REPLACE TEMP MACRO read_may_be_padded(x) AS
+    x < '!' OR prefix(x, chr(160)) OR x[-1] NOT BETWEEN '!' AND '~';
+
+CREATE OR REPLACE TEMP MACRO read_filled(x) AS CASE WHEN x <> '' THEN x END;
+
 -- trim() is slow, and few cells need it.
 CREATE OR REPLACE TEMP MACRO read_trimmed(x) AS
     CASE WHEN x = '' THEN NULL WHEN read_is_padded(x) THEN nullif(trim(x, E' \t\r\n' || chr(160)), '') ELSE x END;
@@ -33,7 +38,10 @@ CREATE OR REPLACE TEMP MACRO read_minor(x) AS
 -- Three digits after the point may be a thousand, which only the rest of the file can settle.
 CREATE OR REPLACE TEMP MACRO read_major(x, decimals) AS
     CASE
-        WHEN decimals = 2 AND regexp_full_match(x, '-?\d{1,13}(\.\d\d?)?')
+        WHEN x IS NULL THEN NULL
+        WHEN decimals = 2 AND x[-3] = '.' AND strlen(x) < 17
+            THEN (TRY_CAST(x AS DECIMAL(15, 2)) * 100)::BIGINT
+        WHEN decimals = 2 AND regexp_full_match(x, '-?\d{1,13}(\.\d)?')
             THEN (x::DECIMAL(15, 2) * 100)::BIGINT
         WHEN regexp_full_match(x, '-?\d+(\.\d+)?')
             AND strlen(rtrim(split_part(x, '.', 2), '0')) <= decimals

@@ -28,7 +28,7 @@ classified AS (
 SELECT * REPLACE (
     concat(paypal_id, '/', currency, CASE WHEN amount < 0 THEN '/DR' ELSE '/CR' END) AS settlement_line_id,
     meaning AS kind,
-    -fee::HUGEINT AS fee,
+    -fee AS fee,
     CASE WHEN meaning = 'payout' THEN paypal_id END AS payout_id,
     CASE WHEN meaning = 'payout' THEN bank_ref END AS bank_ref,
     CASE

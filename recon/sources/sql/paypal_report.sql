@@ -19,8 +19,8 @@ WITH classified AS (
 SELECT * REPLACE (
     concat(paypal_id, '/', source_kind, '/', currency) AS settlement_line_id,
     meaning AS kind,
-    CASE upper(amount_side) WHEN 'CR' THEN amount ELSE -amount::HUGEINT END AS amount,
-    CASE upper(fee_side) WHEN 'CR' THEN -fee::HUGEINT ELSE coalesce(fee, 0) END AS fee,
+    CASE upper(amount_side) WHEN 'CR' THEN amount ELSE -amount END AS amount,
+    CASE upper(fee_side) WHEN 'CR' THEN -fee ELSE coalesce(fee, 0) END AS fee,
     CASE WHEN meaning = 'payout' THEN paypal_id END AS payout_id,
     CASE WHEN meaning = 'payout' THEN bank_ref END AS bank_ref,
     CASE
