@@ -8,7 +8,7 @@ from benchmarks.harness import check, in_turn, measure, show, target, title, wor
 from tests.exposure.fleet import PAYER, Fleet, hex32, recording
 from tests.exposure.servers import MERCHANT, anvil, redis_server
 
-ROUNDS, PER_ROUND, ROUND_SECONDS, BLOCKS_PER_ROUND = 100, 50, 200, 100
+ROUNDS, PER_ROUND, ROUND_SECONDS, BLOCKS_PER_ROUND = 100, 50, 200, 25
 REVIEW = """
 import collections, json, sys
 from recon.exposure import open_desk
@@ -38,7 +38,7 @@ def fill(fleet: Fleet, chain, start: int) -> Counter[str]:
         for amount, settled in ((1000, recorded[:24]), (2000 + round_number, [paid])):
             nonces = [bytes.fromhex(hex32(name)[2:]) for name in settled]
             chain.send(PAYER, "settleOwn(address,uint256,bytes32[])", MERCHANT, amount, nonces)
-        chain("anvil_mine", [BLOCKS_PER_ROUND - 3, 1])
+        chain("anvil_mine", [BLOCKS_PER_ROUND - 3, 8])
         expected.update(settled=24, likely_settled=1, not_settled=PER_ROUND - 25)
     return expected
 
@@ -50,7 +50,7 @@ def main() -> None:
     with workspace() as folder, redis_server() as port:
         fleet = Fleet(folder, port)
         start = fleet.now - ROUNDS * ROUND_SECONDS - 3600
-        with anvil(start - 1000) as chain:
+        with anvil(start - 1000, states_kept=1) as chain:
             chain.fund(PAYER)
             fleet.configure(f'rpc_url = "{chain.url}"')
             expected = fill(fleet, chain, start)

@@ -140,10 +140,12 @@ class Chain:
 
 
 @contextmanager
-def anvil(genesis_time):
+def anvil(genesis_time, states_kept=100):
     port = free_port()
     command = [program("anvil"), "--host", "127.0.0.1", "--port", str(port), "--chain-id", "84532"]
     command += ["--timestamp", str(genesis_time), "--auto-impersonate", "--no-mining", "--silent"]
+    # Otherwise anvil writes the state after every block into the home folder.
+    command += ["--prune-history", str(states_kept)]
     with server(command, port):
         chain = Chain(f"http://127.0.0.1:{port}")
         chain("anvil_setCode", [TOKEN, token_code()])

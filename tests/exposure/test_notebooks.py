@@ -132,3 +132,13 @@ def test_the_demo_needs_no_server_and_remembers(tmp_path, fleet):
     again = open_desk(tmp_path, env={}).review()
     assert (len(again.findings), again.proven) == (len(review.findings) - len(review.proven), [])
     assert fleet.exposed() == {"real"}
+
+
+def test_the_script_in_the_docs_runs_on_the_demo(tmp_path, monkeypatch, capsys):
+    (book := tmp_path / "recon-demo").mkdir()
+    (book / "recon.toml").write_text("")
+    write_exposure_demo(book)
+    page = (NOTEBOOKS.parent / "docs" / "exposures.md").read_text()
+    monkeypatch.chdir(tmp_path)
+    exec(page.split("```python")[1].split("```")[0], {})
+    assert capsys.readouterr().out.count(" applied ") == 8
