@@ -140,6 +140,12 @@ def test_an_alert_alone_needs_attention(tmp_path):
     assert "Stale feed" in text(report)
 
 
+def test_it_says_which_checks_the_book_cannot_support(tmp_path):
+    made = generate(Company(fault_rate=0, payments=200), tmp_path)
+    run = recon.reconcile(made.ledger, made.settlements, as_of=made.as_of, match_by="day")
+    assert "Not checked default: single payments" in text(discrepancy.summary(run))
+
+
 def test_its_size_does_not_grow_with_the_book(tmp_path):
     company = Company(payments=3000, days=120, fault_rate=0.05, converted_rate=0.3, bank=True)
     small = whole(run_of(company, tmp_path / "small"))

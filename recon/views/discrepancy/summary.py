@@ -18,7 +18,10 @@ def summary(run: Run) -> Html:
     if not (run.line_counts or run.needs_attention or run.summary()["bridge"]):
         advice = "The book has no rows up to this date. Ingest a ledger and a settlement export."
         return html.join(heading, html.verdict("Nothing to reconcile yet", advice, tone="warning"))
-    return html.join(heading, _verdict(run), _figures(run))
+    limits = [
+        html.paragraph(html.badge("Not checked", "warning"), f" {n}.") for n in run.not_checked
+    ]
+    return html.join(heading, _verdict(run), *limits, _figures(run))
 
 
 def _reach(run: Run) -> list[str]:
