@@ -170,24 +170,24 @@ QUICKBOOKS = """
     Acme Inc,,,,,,,,
     Account QuickReport,,,,,,,,
     ,Date,Transaction Type,Num,Name,Memo/Description,Split,Amount,Balance
-    1200 Stripe,,,,,,,,
+    1200 - Stripe,,,,,,,,
     ,Beginning Balance,,,,,,,10.00
     ,09/13/2026,Sales Receipt,ch_1,,,Sales,"1,000.00","1,010.00"
     ,09/13/2026,Sales Receipt,ch_1,,,Sales,"1,000.00","2,010.00"
     ,09/14/2026,Transfer,po_1,,,Checking,(500.00),"1,510.00"
-    Total for 1200 Stripe,,,,,,,"$1,500.00",
+    Total for 1200 - Stripe,,,,,,,"$1,500.00",
     "Tuesday, Sep 15, 2026 10:00 AM - Accrual Basis"
 """
 XERO = """
     Account Transactions
     Date,Source,Description,Reference,Debit,Credit,Running Balance
 
-    1200 Stripe
+    1200 - Stripe
     Opening Balance,,,,10.00,0.00,10.00
     13 Sep 2026,Receive Money,,ch_1,"1,000.00",0.00,"1,010.00"
     13 Sep 2026,Receive Money,,ch_1,"1,000.00",0.00,"2,010.00"
     14 Sep 2026,Bank Transfer,,po_1,0.00,500.00,"1,510.00"
-    Total 1200 Stripe,,,,"2,000.00",500.00,"1,510.00"
+    Total 1200 - Stripe,,,,"2,000.00",500.00,"1,510.00"
     Closing Balance,,,,"1,510.00",0.00,"1,510.00"
 """
 
@@ -196,9 +196,9 @@ XERO = """
 def test_an_extract_is_read_as_single_legs(legs, text):
     rows = legs(text, currency="USD")
     assert rows.of("account", "external_ref", "amount") == [
-        ("1200 Stripe", "ch_1", 100000),
-        ("1200 Stripe", "ch_1", 100000),
-        ("1200 Stripe", "po_1", -50000),
+        ("1200 - Stripe", "ch_1", 100000),
+        ("1200 - Stripe", "ch_1", 100000),
+        ("1200 - Stripe", "po_1", -50000),
     ]
     assert len(set(rows.of("transaction_id"))) == 3
     assert 'currency = "USD"' in legs.refusal(text)

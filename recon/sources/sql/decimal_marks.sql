@@ -16,7 +16,7 @@ WITH judged AS (
     FROM (
         SELECT *, read_digits(spelled) AS digits
         FROM amounts
-        WHERE regexp_matches(spelled, '[.,]\d') AND NOT contains(upper(spelled), 'E+')
+        WHERE regexp_matches(spelled, '[.,]\d') AND NOT regexp_matches(spelled, '\d[Ee][+-]')
     )
 )
 

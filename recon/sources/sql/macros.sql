@@ -104,11 +104,12 @@ CREATE OR REPLACE TEMP MACRO read_shown(units, code) AS
 CREATE OR REPLACE TEMP MACRO read_wall(x) AS
     CASE WHEN x LIKE '____-__-__%' THEN TRY_CAST(x AS TIMESTAMP) END;
 
--- Is units * rate / divisor the result, to within two units and the rate's last printed place?
+-- Is units * rate / divisor the result, to within one unit and the rate's last printed place?
+-- Trailing zeros are not printed, so a rate counts as having four places at least.
 CREATE OR REPLACE TEMP MACRO read_agrees_with_rate(units, rate, result, divisor) AS
     TRY(
         abs(units * (rate::DECIMAL(18, 10)::DECIMAL(38, 10) * 10000000000)::HUGEINT - result * divisor * 10000000000)
-        <= 20000000000 * divisor + abs(units) * rpad(
-            '1', 11 - least(greatest(strlen(split_part(rate, '.', 2)), 2), 10)::INTEGER, '0'
+        <= 10000000000 * divisor + abs(units) * rpad(
+            '1', 11 - least(greatest(strlen(split_part(rate, '.', 2)), 4), 10)::INTEGER, '0'
         )::BIGINT
     );

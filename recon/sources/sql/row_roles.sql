@@ -3,7 +3,7 @@
 WITH labelled AS (
     SELECT
         * EXCLUDE (cells),
-        CASE WHEN NOT coalesce(regexp_matches(time_text, '^[^a-zA-Z]{6}'), false)
+        CASE WHEN NOT coalesce(regexp_matches(time_text, '^(\d{1,4}[-/.]\d\d?[-/.]\d|\d{8})'), false)
             THEN list_filter(list_transform(cells, lambda c: read_trimmed(c)), lambda c: c IS NOT NULL)
         END AS filled,
         CASE WHEN width > header_width

@@ -30,7 +30,7 @@ CREATE OR REPLACE TEMP MACRO read_ungrouped(digits) AS
 
 -- An exponent is taken only where the digits reach the minor unit: 1.23E+04 may have been rounded.
 CREATE OR REPLACE TEMP MACRO read_expanded(x, decimals) AS
-    CASE WHEN strlen(regexp_extract(x, '\.(\d+)', 1)) - right(x, 1)::INTEGER >= decimals
+    CASE WHEN strlen(regexp_extract(x, '\.(\d+)', 1)) - split_part(upper(x), 'E', 2)::INTEGER >= decimals
         THEN rtrim(rtrim(x::DECIMAL(38, 18)::VARCHAR, '0'), '.')
         ELSE '?'
     END;
@@ -39,7 +39,7 @@ CREATE OR REPLACE TEMP MACRO read_plain(x, code, decimals) AS
     CASE
         WHEN x IS NULL OR regexp_full_match(x, '-?\d+') THEN x
         WHEN regexp_full_match(x, '-?\d+\.\d\d?') AND getvariable('read_mark') = '.' THEN x
-        WHEN regexp_full_match(x, '-?\d(\.\d{1,18})?[Ee]\+0?\d') THEN read_expanded(x, decimals)
+        WHEN regexp_full_match(x, '-?\d(\.\d{1,9})?[Ee][+-]0?\d') THEN read_expanded(x, decimals)
         ELSE coalesce(
             CASE read_sign(x, code)
                 WHEN '0' THEN '' WHEN '+0' THEN ''
