@@ -3,13 +3,13 @@
 import os
 from pathlib import Path
 
-from recon.api.review import Review
+from recon.api.closing import Closing
 from recon.model.errors import InputError
 from recon.model.settings import FILE_NAME, load_settings
 from recon.store.store import Store
 
 
-class Book(Review):
+class Book(Closing):
     """A folder that holds a company's settings, files, rows and journal."""
 
 

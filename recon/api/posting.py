@@ -14,6 +14,7 @@ from recon.ledger.bulk import post_frame
 from recon.ledger.poster import reversal_key
 from recon.ledger.postings import Postings
 from recon.model.calendars import When, parse_when
+from recon.store.snapshot import Snapshot
 
 if TYPE_CHECKING:
     import polars as pl
@@ -34,7 +35,9 @@ class Posting(BookCore):
 
             if isinstance(what, pl.DataFrame):
                 return post_frame(self.store, what)
-        return self.poster.post(what if isinstance(what, Iterable) else [what])
+        posted = self.poster.post(what if isinstance(what, Iterable) else [what])
+        self.poster.tidy()
+        return posted
 
     def postings(self, gateway: str | None = None) -> Postings:
         """Ready-made transactions for a gateway: ``book.post(book.postings().payout(...))``."""
@@ -48,17 +51,17 @@ class Posting(BookCore):
             key = reversal_key(transaction_id)
             earlier = self.poster.held([key]).get(key)
             at = earlier[0].occurred_at if earlier else datetime.now(UTC)
-        return self.poster.post([self.poster.reversal(transaction_id, at, memo)])
+        return self.poster.post([self.poster.reversal(transaction_id, at, memo)], chart_only=False)
 
     def balances(self, as_of: When | None = None) -> pl.DataFrame:
         """One row an account and currency, now, or at a time, or at the end of a date."""
-        return _frame(balances(self.snapshot(), parse_when(as_of, self.settings.zone)))
+        return _frame(balances(*self._standing(as_of)))
 
     def trial_balance(self, as_of: When | None = None) -> pl.DataFrame:
         """Each account's balance in a ``debit`` or a ``credit`` column, both positive."""
         import polars as pl
 
-        rows = _frame(trial_balance(self.snapshot(), parse_when(as_of, self.settings.zone)))
+        rows = _frame(trial_balance(*self._standing(as_of)))
         balance = pl.col("balance")
         return rows.select(
             "account", "kind", "currency", debit=balance.clip(0), credit=(-balance).clip(0)
@@ -72,6 +75,10 @@ class Posting(BookCore):
         sums = {"ledger_balance": pl.Int64, "gateway_balance": pl.Int64}
         bridges = self.reconcile(as_of, remember=False).result.bridges()
         return pl.DataFrame([{k: b[k] for k in heads | sums} for b in bridges], heads | sums)
+
+    def _standing(self, as_of: When | None) -> tuple[Snapshot, datetime]:
+        """The rows whose balances stand at that moment."""
+        return self.snapshot(), parse_when(as_of, self.settings.zone)
 
 
 def _frame(rows: list[AccountBalance]) -> pl.DataFrame:

@@ -2,7 +2,7 @@
 
 import click
 
-from recon.cli import books, demo, exposures, lab, report, runs
+from recon.cli import books, closing, demo, exposures, lab, report, runs
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -25,6 +25,11 @@ for command in (
     runs.explain,
     runs.export,
     report.report,
+    closing.trial_balance,
+    closing.close,
+    closing.verify,
+    closing.carry,
+    closing.audit_pack,
     lab.lab,
     exposures.exposures,
 ):

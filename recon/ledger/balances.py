@@ -1,8 +1,9 @@
 """Account balances at any instant, from each part's daily totals."""
 
-from dataclasses import dataclass
-from datetime import datetime
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
 
+from recon.model.calendars import end_of
 from recon.model.errors import InputError
 from recon.model.sql import Steps, create_table
 from recon.store import indexes
@@ -25,11 +26,14 @@ class AccountBalance:
 
 
 def balances(snapshot: Snapshot, as_of: datetime) -> list[AccountBalance]:
-    tables = snapshot.tables()
-    indexes.totals_view(tables, "ledger", "account_days", snapshot.parts("ledger"), as_of)
+    tables, zone = snapshot.tables(), snapshot.settings.zone
+    day = as_of.astimezone(zone).date()
+    # Only a time in the middle of a day needs any row to be read.
+    cut = None if as_of == end_of(day, zone) else as_of
+    indexes.totals_view(tables, "ledger", "account_days", snapshot.parts("ledger"), cut)
     chart = [{"account": code, "kind": kind} for code, kind in snapshot.settings.chart.items()]
     create_table(tables.con, "chart", chart, {"account": "VARCHAR", "kind": "VARCHAR"})
-    return [AccountBalance(**row) for row in _steps.rows(tables.con, "balances")]
+    return [AccountBalance(**row) for row in _steps.rows(tables.con, "balances", last_day=day)]
 
 
 def trial_balance(snapshot: Snapshot, as_of: datetime) -> list[AccountBalance]:
@@ -39,3 +43,17 @@ def trial_balance(snapshot: Snapshot, as_of: datetime) -> list[AccountBalance]:
             "clearing account alone. Take it from the system that keeps the ledger."
         )
     return balances(snapshot, as_of)
+
+
+def movements(snapshot: Snapshot, first: datetime, last: datetime) -> list[AccountBalance]:
+    """What the entries from one instant to another come to, on the accounts that have any."""
+    eve = first - timedelta(microseconds=1)
+    before = {(row.account, row.currency): row for row in balances(snapshot, eve)}
+    moved = []
+    for row in balances(snapshot, last):
+        if old := before.get((row.account, row.currency)):
+            sums = ("entries", "debits", "credits", "balance")
+            row = replace(row, **{name: getattr(row, name) - getattr(old, name) for name in sums})
+        if row.entries:
+            moved.append(row)
+    return moved

@@ -35,13 +35,16 @@ class Poster:
         self._lookup: Lookup | None = None
         self._turn = threading.RLock()  # threads share one journal connection
 
-    def post(self, transactions: Iterable[Transaction]) -> Posted:
-        """Inside ``journal.locked()`` the entries commit, or not, with the caller's own events."""
+    def post(self, transactions: Iterable[Transaction], *, chart_only: bool = True) -> Posted:
+        """Inside ``journal.locked()`` the entries commit, or not, with the caller's own events.
+
+        A correction of ingested entries may need accounts that the chart lacks: ``chart_only``.
+        """
         given = list(transactions)
         with self._turn:
             snapshot = ingest.current(self.store)
             refuse_external(snapshot.settings)
-            checked = [entries_of(transaction, snapshot.settings) for transaction in given]
+            checked = [entries_of(one, snapshot.settings, chart_only) for one in given]
             refund_of = {
                 entries[0].transaction_id: charge
                 for transaction, entries in zip(given, checked, strict=True)
@@ -53,9 +56,15 @@ class Poster:
                 self._lookup_for(snapshot).prepare("claims")
             with self.store.journal.locked():
                 added = self._append(self.store.snapshot(), checked, refund_of)
-            if added and self._pending_legs(snapshot) >= PENDING_LEGS_MAX:
-                ingest.move_posts(self.store)
             return Posted(added, len(given) - added)
+
+    def tidy(self) -> None:
+        """Move the journal's posts to Parquet once there are many. Call it outside the lock."""
+        with self._turn:
+            moved = self.store.snapshot().manifest.posted_upto
+            count = "SELECT count(*) FROM posted WHERE seq > ?"
+            if self.store.journal.execute(count, (moved,))[0][0] >= PENDING_LEGS_MAX:
+                ingest.move_posts(self.store)
 
     def held(self, keys: Iterable[str]) -> dict[str, list[Entry]]:
         """The entries of those of these transactions that the book holds, posted or ingested."""
@@ -105,10 +114,6 @@ class Poster:
         if self._lookup is None or self._lookup.state != state_of(snapshot):
             self._lookup = Lookup(snapshot)
         return self._lookup
-
-    def _pending_legs(self, snapshot: Snapshot) -> int:
-        count = "SELECT count(*) FROM posted WHERE seq > ?"
-        return int(self.store.journal.execute(count, (snapshot.manifest.posted_upto,))[0][0])
 
 
 def reversal_key(transaction_id: str) -> str:

@@ -60,7 +60,7 @@ class Entry(NamedTuple):
         return datetime(1970, 1, 1, tzinfo=UTC) + timedelta(microseconds=self.occurred_us)
 
 
-def entries_of(transaction: Transaction, settings: Settings) -> list[Entry]:
+def entries_of(transaction: Transaction, settings: Settings, chart_only: bool) -> list[Entry]:
     """The transaction's entries, numbered ``KEY:1``, ``KEY:2``..., or the reason to refuse it."""
     if not isinstance(transaction, Transaction):
         raise InputError(f"Cannot post a {type(transaction).__name__}. Give a recon.Transaction.")
@@ -68,7 +68,7 @@ def entries_of(transaction: Transaction, settings: Settings) -> list[Entry]:
     if not key:
         raise InputError("A transaction needs a key. Use the id of its event, such as 'evt_123'.")
     try:
-        entries = _entries(key, transaction, settings)
+        entries = _entries(key, transaction, settings, chart_only)
         _refuse_unbalanced(entries)
     except InputError as error:
         raise InputError(f"Transaction {key!r} was not posted. {error}") from None
@@ -113,7 +113,9 @@ def unknown_account(account: object) -> str:
     )
 
 
-def _entries(key: str, transaction: Transaction, settings: Settings) -> list[Entry]:
+def _entries(
+    key: str, transaction: Transaction, settings: Settings, chart_only: bool
+) -> list[Entry]:
     legs, chart = transaction.legs, settings.chart
     if not isinstance(legs, Sequence) or len(legs) < 2 or not all(isinstance(x, Leg) for x in legs):
         raise InputError("It needs a list of at least two recon.Leg.")
@@ -125,7 +127,7 @@ def _entries(key: str, transaction: Transaction, settings: Settings) -> list[Ent
     for number, leg in enumerate(legs, 1):
         account = text_of(leg.account, "An account")
         currency = text_of(leg.currency or transaction.currency, "A currency")
-        if account is None or account not in chart:
+        if account is None or (chart_only and account not in chart):
             raise InputError(unknown_account(leg.account))
         if not currency:
             raise InputError("It names no currency. Pass currency='USD', for example.")

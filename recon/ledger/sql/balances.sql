@@ -4,11 +4,12 @@ SELECT
     kind,
     currency,
     sum(entries)::BIGINT AS entries,
-    sum(debits)::BIGINT AS debits,
-    sum(credits)::BIGINT AS credits,
-    sum(debits + credits)::BIGINT AS balance
+    sum(debits)::HUGEINT AS debits,
+    sum(credits)::HUGEINT AS credits,
+    sum(debits + credits)::HUGEINT AS balance
 FROM account_days
 LEFT JOIN chart USING (account)
+WHERE day <= getvariable('last_day')
 GROUP BY account, kind, currency
 ORDER BY
     currency,

@@ -1,0 +1,127 @@
+"""Where a period stands, and the figures that its close report shows."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import asdict
+from datetime import datetime
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from recon.api.page import Block, Page, Table, counted
+from recon.api.run import Run
+from recon.closing.changes import Changes
+from recon.closing.closer import Standing, in_transit_query
+from recon.closing.figures import Figures, figures_of
+from recon.closing.periods import Period
+from recon.closing.records import closes_of
+from recon.closing.sections import load_prior_period
+from recon.ledger.balances import AccountBalance, trial_balance
+from recon.model.money import format_money
+from recon.model.sql import frame
+from recon.store.snapshot import Snapshot
+from recon.store.store import Store
+from recon.store.tables import scan
+
+if TYPE_CHECKING:
+    import polars as pl
+
+_SHOWN_MAX = 50
+
+
+class CloseStatus(Page):
+    """``marker`` is set once the period is closed, and all figures are then as they were sealed."""
+
+    def __init__(
+        self, store: Store, standing: Standing, run_at: Callable[[Snapshot, datetime], Run]
+    ) -> None:
+        self._store, self._standing, self._run_at = store, standing, run_at
+        self.period, self.blockers = standing.period, standing.blockers
+        self.changes = standing.changes
+        close = standing.close
+        self.marker = close.marker if close else None
+        self.snapshot = store.snapshot(close.journal_seq) if close else standing.snapshot
+        self.settings = self.snapshot.settings
+        earlier = [c for c in closes_of(self.snapshot) if c.period_end < self.period.first_day]
+        self._last = earlier[-1] if earlier else None
+        self.since_seq = self._last.journal_seq if self._last else 0
+
+    @cached_property
+    def judged(self) -> Run | None:
+        """The run that judged the period just now. One closed before has none."""
+        return Run(self._standing.result) if self._standing.result else None
+
+    @cached_property
+    def at_end(self) -> Run:
+        """The books as of the period's last instant, whose bridge agrees with its trial balance."""
+        if self.judged and self.judged.as_of == self.period.ends_at:
+            return self.judged
+        return self._run_at(self.snapshot, self.period.ends_at)
+
+    @property
+    def figures(self) -> dict[str, Figures]:
+        return figures_of(self.snapshot, self.period)
+
+    @property
+    def last_period(self) -> tuple[Period, dict[str, Figures]]:
+        """The period before, with its figures as closed if it was."""
+        if self._last and (self.period.first_day - self._last.period_end).days == 1:
+            snapshot = self._store.snapshot(self._last.journal_seq)
+            return self._last.period, figures_of(snapshot, self._last.period)
+        before = self.period.before(self.settings.zone)
+        return before, figures_of(self.snapshot, before)
+
+    @property
+    def trial_balance(self) -> list[AccountBalance]:
+        return trial_balance(self.snapshot, self.period.ends_at)
+
+    @property
+    def in_transit(self) -> pl.DataFrame:
+        """The items that the period carries, or would carry, into the next."""
+        if close := self._standing.close:
+            tables = self.snapshot.tables()
+            source = scan(tables.con, "carried", tables.locate([close.in_transit]))
+            return frame(tables.con, f"FROM {source}")
+        assert self._standing.result
+        return frame(
+            self._standing.result.con, in_transit_query(self._standing.result, self.period)
+        )
+
+    @property
+    def prior_period(self) -> pl.DataFrame:
+        """Late changes carried into this period: one row an old or new version of an entry."""
+        tables = self.snapshot.tables()
+        load_prior_period(tables, self.snapshot, self.since_seq)
+        return frame(
+            tables.con, "FROM sealed_prior_period ORDER BY seq, ledger_entry_id, version DESC"
+        )
+
+    def to_dict(self) -> dict[str, Any]:
+        """What ``recon close --json`` prints."""
+        days = {"period_start": str(self.period.first_day), "period_end": str(self.period.last_day)}
+        blockers = [asdict(blocker) for blocker in self.blockers]
+        marker = self.marker.to_dict() if self.marker else days
+        return marker | {"closed": bool(self.marker), "blockers": blockers}
+
+    def blocks(self) -> list[Block]:
+        reasons = [(f"- {blocker.message}",) for blocker in self.blockers]
+        if not (marker := self.marker):
+            verdict = "cannot be closed:" if reasons else "can be closed."
+            return [Table(f"{self.period} {verdict}", (), reasons)]
+        net = [format_money(n, code) for code, n in sorted(marker.net_minor_units.items())]
+        rows = [
+            ("closed at", f"{marker.closed_at.astimezone(self.settings.zone):%Y-%m-%d %H:%M %Z}"),
+            ("entries", f"{marker.entry_count:,}"),
+            ("net on clearing", ", ".join(net) or "nothing"),
+            ("checksum", marker.checksum),
+            ("seal", marker.seal),
+        ]
+        advice = "Keep a copy of the seal outside the book: it proves something only against that."
+        notes = [blocker.message for blocker in self.blockers] or [advice]
+        return [Table(f"{self.period} is closed.", (), rows), *notes]
+
+
+def changes_table(title: str, changes: Changes) -> Table:
+    rows = [(c.ledger_entry_id, c.change, c.detail) for c in changes.listed[:_SHOWN_MAX]]
+    first = f", the first {len(rows)}" if changes.count > len(rows) else ""
+    return Table(f"{title} ({counted(changes.count, 'entry')}{first}):", (), rows)

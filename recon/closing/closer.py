@@ -1,0 +1,135 @@
+"""Judge a period, seal it outside the lock, and commit the marker if nothing moved meanwhile."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+
+import msgspec
+
+from recon.closing.blockers import Blocker, calendar_blockers, run_blockers
+from recon.closing.changes import Changes, late_changes
+from recon.closing.periods import TICK, Period
+from recon.closing.records import Close, close_of, closes_of
+from recon.closing.sections import Sealed
+from recon.closing.verify import check_files
+from recon.ledger.balances import movements
+from recon.matching.result import Result
+from recon.model.calendars import epoch_us
+from recon.model.errors import RefusedError
+from recon.model.progress import progress
+from recon.model.settings import Settings
+from recon.model.sql import Steps, bind
+from recon.store import ingest
+from recon.store.files import staging
+from recon.store.snapshot import Snapshot
+from recon.store.store import Store
+from recon.store.tables import write_parquet
+
+Judge = Callable[[Snapshot, datetime], Result]
+
+_ATTEMPTS_MAX = 5
+_steps = Steps(__file__)
+
+
+@dataclass(frozen=True)
+class Standing:
+    """Where a period stands. A closed one has a ``close``; an open one, the run that judged it."""
+
+    period: Period
+    snapshot: Snapshot
+    blockers: list[Blocker]
+    changes: Changes
+    close: Close | None = None
+    result: Result | None = None
+
+
+def assess(store: Store, period: Period, as_of: datetime, judge: Judge) -> Standing:
+    snapshot = ingest.current(store)
+    changes = late_changes(store, snapshot)
+    blockers = [Blocker("closed_period_changed", changes.message)] if changes else []
+    if done := close_of(snapshot, period):
+        return Standing(done.period, snapshot, blockers, changes, close=done)
+    for last in closes_of(snapshot)[-1:]:
+        # Were the time zone changed in between, some hours would fall in two periods or in none.
+        if (period.first_day - last.period_end).days == 1:
+            period = replace(period, starts_at=last.ends_at + TICK)
+    result = judge(snapshot, as_of)
+    blockers += (*calendar_blockers(snapshot, period, as_of), *run_blockers(result, period))
+    return Standing(period, snapshot, blockers, changes, result=result)
+
+
+def close(store: Store, period: Period, as_of: datetime, judge: Judge) -> Standing:
+    """Close the period unless something blocks it. One journal commit does it, or nothing does."""
+    for _ in range(_ATTEMPTS_MAX):
+        ingest.move_posts(store)  # so that no later move looks like a change to the period
+        standing = assess(store, period, as_of, judge)
+        if standing.blockers or not standing.result:
+            return standing
+        sealed = _seal(standing.result, standing.period)
+        with store.journal.locked():
+            if _still_stands(store, standing.snapshot, standing.period):
+                store.journal.append("close", sealed)
+                return replace(standing, close=sealed)
+    raise RefusedError(
+        f"{period} was not closed: the book kept changing meanwhile. Close it once the ingests, "
+        "decisions and posts into the period have stopped."
+    )
+
+
+def in_transit_query(result: Result, period: Period) -> str:
+    """For the result's connection: the items that the period hands to the next."""
+    bind(result.con, ends_at=period.ends_at)
+    return _steps.text("in_transit")
+
+
+def sealed_settings(settings: Settings) -> str:
+    """All but [exposure], which has no bearing on the books and may hold keys."""
+    tables = msgspec.to_builtins(settings)
+    del tables["exposure"]
+    return msgspec.json.format(msgspec.json.encode(tables, order="sorted")).decode() + "\n"
+
+
+def _seal(result: Result, period: Period) -> Close:
+    snapshot, settings = result.snapshot, sealed_settings(result.snapshot.settings)
+    with progress(f"Closing {period}") as state, staging(snapshot.folder) as stage:
+        state.step = "checking files"
+        check_files(snapshot)
+        write_parquet(result.con, in_transit_query(result, period), path := stage.new_path())
+        digests, entry_count = Sealed(snapshot, period, path).digests(state)
+        stage.publish([in_transit := stage.add(path)])
+    clearing = {gateway.clearing_account for gateway in snapshot.settings.gateways.values()}
+    net: dict[str, int] = {}
+    for row in movements(snapshot, period.starts_at, period.ends_at):
+        if row.account in clearing:
+            net[row.currency] = net.get(row.currency, 0) + row.balance
+    draft = Close(
+        period_start=period.first_day,
+        period_end=period.last_day,
+        starts_at=period.starts_at,
+        ends_at=period.ends_at,
+        closed_at=datetime.now(UTC),
+        as_of=result.as_of,
+        journal_seq=snapshot.seq,
+        entry_count=entry_count,
+        net_minor_units=net,
+        checksum=digests.pop("entries"),
+        digests=digests | {"settings": hashlib.sha256(settings.encode()).hexdigest()},
+        previous_seal="".join(last.seal for last in closes_of(snapshot)[-1:]),
+        settings=settings,
+        in_transit=in_transit,
+    )
+    return msgspec.structs.replace(draft, seal=draft.computed_seal())
+
+
+def _still_stands(store: Store, then: Snapshot, period: Period) -> bool:
+    """Posts dated after the period may go on arriving. Any other write means judging again."""
+    journal, last_us = store.journal, epoch_us(period.ends_at)
+    early = "SELECT 1 FROM posted WHERE seq > ? AND occurred_us <= ? LIMIT 1"
+    news = [b for b in store.snapshot().manifest.batches.values() if b.id > then.seq]
+    return not (
+        store.settings != then.settings
+        or journal.events("rewrite", "balance", "decision", "close", "carry", after=then.seq)
+        or journal.execute(early, (then.seq, last_us))
+        or any(not b.posted or (b.part and b.part.first_us <= last_us) for b in news)
+    )

@@ -1,0 +1,213 @@
+"""The close report: its verdict, and what a controller reads before signing."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from recon.api import Book
+from recon.api.closing_status import CloseStatus
+from recon.closing.periods import Period
+from recon.model.errors import InputError
+from recon.views import html
+from recon.views.discrepancy import bank, bridge
+from recon.views.discrepancy.facts import name_of
+from recon.views.html import Html, counted, day_text, money
+
+if TYPE_CHECKING:
+    import polars as pl
+
+ROWS_MAX = 25
+_BLOCKERS = {
+    "not_ended": "Not ended",
+    "overlap": "Overlap",
+    "gap": "Gap",
+    "feed_behind": "Feed behind",
+    "stale_feed": "Waiting on a feed",
+    "statement_gap": "Statement missing",
+    "open_breaks": "Open breaks",
+    "closed_period_changed": "Closed period changed",
+}
+_STATUS_TONES: dict[str, html.Tone] = {"pending": "warning", "lapsed": "warning"}
+
+
+def wants_close(value: object) -> bool:
+    """Plain papermill passes ``-p close false`` as text, which would count as true."""
+    if str(value).lower() not in ("true", "false"):
+        raise InputError(f"close is {value!r}. Give true or false.")
+    return str(value).lower() == "true"
+
+
+def period_name(period: Period) -> str:
+    if period.is_month:
+        return f"{period.first_day:%B %Y}"
+    return f"{day_text(period.first_day)} to {day_text(period.last_day)}"
+
+
+def summary(status: CloseStatus, tried: bool = False) -> Html:
+    """``tried`` says that a close was asked for, and not a preview."""
+    period, settings = status.period, status.settings
+    heading = html.heading(
+        f"Close of {period_name(period)}",
+        f"{day_text(period.first_day)} to {day_text(period.last_day)}" if period.is_month else None,
+        f"Dates in {settings.timezone}",
+        None if status.marker or tried else "Preview: nothing was closed",
+        above=settings.company,
+    )
+    return html.join(heading, _verdict(status, tried))
+
+
+def marker(status: CloseStatus) -> Html | None:
+    if not (closed := status.marker):
+        return None
+    zone = status.settings.zone
+    net = [html.join(money(n, code)) for code, n in sorted(closed.net_minor_units.items())]
+    rows = [
+        ("Closed", html.join(closed.closed_at.astimezone(zone))),
+        ("Judged as of", html.join(closed.as_of.astimezone(zone))),
+        ("Entries", f"{closed.entry_count:,}"),
+        ("Net on the clearing accounts", html.lines(*net) if net else "Nothing"),
+        ("Checksum", closed.checksum),
+        ("Seal", closed.seal),
+        ("Previous seal", closed.previous_seal or "None: this is the first close"),
+    ]
+    note = html.prose(
+        "Keep a copy of the seal outside the book: it proves something only against that copy. "
+        "`recon verify` recomputes it."
+    )
+    return html.section("Marker", html.table((), rows), note=note)
+
+
+def late_changes(status: CloseStatus) -> Html | None:
+    if not status.changes:
+        return None
+    rows = [
+        (html.code(c.ledger_entry_id), html.badge(html.words(c.change), "attention"), c.detail)
+        for c in status.changes.listed[:ROWS_MAX]
+    ]
+    table = html.table(("Entry", "Change", "What"), rows, of=status.changes.count)
+    return html.section("Changed since a close", table)
+
+
+def bridges(status: CloseStatus) -> Html:
+    """As of the period's last instant."""
+    return html.join(bridge(status.at_end), bank(status.at_end))
+
+
+def carried(status: CloseStatus) -> Html:
+    items, zone = status.in_transit, status.settings.zone
+    named = len(status.settings.gateways) > 1
+    largest = items.sort(items["difference"].abs(), descending=True, maintain_order=True)
+    rows = [
+        [
+            html.code(item["external_ref"] or item["break_id"]),
+            name_of(item["bucket"]) + (f", {html.words(item['gateway'])}" if named else ""),
+            item["occurred_at"].astimezone(zone).date(),
+            item["due"],
+            money(item["difference"], item["currency"]),
+        ]
+        for item in largest.head(ROWS_MAX).to_dicts()
+    ]
+    totals = [
+        html.Total([f"All in {currency}", counted(len(part), "item"), "", "", _sum(part, currency)])
+        for (currency,), part in sorted(items.group_by("currency"), key=lambda group: group[0])
+    ]
+    table = html.table(
+        ("Reference", "Where it is", "Dated", "Due", "Difference"),
+        [*rows, *totals],
+        empty="Nothing of this period was in transit when it was judged.",
+    )
+    shown = f" The largest {len(rows)} are listed." if len(items) > len(rows) else ""
+    note = f"On their way and not overdue. They block nothing, and clear in the next period.{shown}"
+    return html.section("Carried items", table, note=note if rows else None)
+
+
+def prior_period(status: CloseStatus) -> Html | None:
+    versions = status.prior_period
+    if versions.is_empty():
+        return None
+    parts = []
+    for (_, who, why, at), carry in versions.group_by(
+        "seq", "who", "why", "carried_at", maintain_order=True
+    ):
+        rows = [
+            [
+                html.code(row["ledger_entry_id"]),
+                html.words(row["change"]) + f", {row['version']}" * (row["change"] == "altered"),
+                row["occurred_at"].astimezone(status.settings.zone).date(),
+                row["account"],
+                money(row["amount"] * (1 if row["version"] == "new" else -1), row["currency"]),
+            ]
+            for row in carry.head(ROWS_MAX).to_dicts()
+        ]
+        parts += [
+            html.subheading(who, ", ", at.astimezone(status.settings.zone)),
+            html.paragraph(why),
+            html.table(("Entry", "Change", "Dated", "Account", "Effect"), rows, of=len(carry)),
+        ]
+    note = (
+        "Changes to entries of closed periods, carried into this one. The trial balance includes "
+        "them; the period's own figures do not."
+    )
+    return html.section("Prior-period adjustments", *parts, note=note)
+
+
+def decisions(book: Book, status: CloseStatus) -> Html:
+    import polars as pl
+
+    run = status.judged or status.at_end
+    taken = book.decisions_of(run).filter(
+        pl.col("decision") > status.since_seq, ~pl.col("action").is_in(["comment", "assign"])
+    )
+    # Write-offs come first, so that no number of routine decisions pushes one off the page.
+    taken = taken.sort(pl.col("action") != "write_off", "decision")
+    rows = [
+        [
+            row["at"].astimezone(status.settings.zone).date(),
+            html.lines(row["who"], html.muted(row["approved_by"] and f"and {row['approved_by']}")),
+            html.join(row["summary"], " ", _decision_badge(row["status"], status)),
+            row["why"],
+        ]
+        for row in taken.head(4 * ROWS_MAX).to_dicts()
+    ]
+    table = html.table(("When", "Who", "Decision", "Reason"), rows, of=len(taken), empty="None.")
+    return html.section("Decisions taken", table, note="Since the last close." if rows else None)
+
+
+def _decision_badge(state: str, status: CloseStatus) -> Html | None:
+    # Only the run that judged the period can tell whether a decision has lapsed.
+    if state in ("standing", "noted") or (state in ("lapsed", "replaced") and not status.judged):
+        return None
+    return html.badge(html.words(state), _STATUS_TONES.get(state, "neutral"))
+
+
+def _verdict(status: CloseStatus, tried: bool) -> Html:
+    name = period_name(status.period)
+    points = [
+        html.join(html.badge(_BLOCKERS[b.kind], "attention"), " ", html.prose(b.message))
+        for b in status.blockers
+    ]
+    if status.marker and points:
+        headline = f"{name} is closed, but closed entries have changed"
+        return html.verdict(headline, tone="attention", points=points)
+    if status.marker:
+        entries = counted(status.marker.entry_count, "entry")
+        return html.verdict(f"{name} is closed", f"No break was open. The seal covers {entries}.")
+    if points:
+        headline = f"The close of {name} was refused" if tried else f"{name} cannot be closed yet"
+        advice = "`recon lab` opens the breaks, and `recon export breaks breaks.xlsx` lists them."
+        has_breaks = any(blocker.kind == "open_breaks" for blocker in status.blockers)
+        details = [html.prose(advice)] if has_breaks else []
+        return html.verdict(headline, *details, tone="attention", points=points)
+    return html.verdict(
+        f"{name} is ready to close",
+        html.prose(
+            "No break is open and every feed reaches the period's last day. "
+            f"`recon close {status.period}` closes it for good."
+        ),
+    )
+
+
+def _sum(items: pl.DataFrame, currency: str) -> Html:
+    import polars as pl
+
+    return money(int(items["difference"].cast(pl.Int128).sum()), currency)
