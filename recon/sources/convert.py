@@ -23,7 +23,9 @@ _SURPRISES = (
 )
 # Besides the schema's own columns, what each table's checks take in.
 _INPUTS = {"net": "BIGINT", "balance": "BIGINT", "problem": "VARCHAR", "written": "TIMESTAMP"}
-_PARQUET = "FORMAT parquet, COMPRESSION snappy, WRITE_BLOOM_FILTER false, USE_TMP_FILE false"
+# At this level zstd is faster than snappy, and its files are no larger.
+_PARQUET = """FORMAT parquet, COMPRESSION zstd, COMPRESSION_LEVEL -7, DICTIONARY_SIZE_LIMIT 2048,
+    WRITE_BLOOM_FILTER false, USE_TMP_FILE false"""
 
 
 def convert(con: Connection, request: Request, table: Table, plan: Plan) -> Reading:
@@ -102,7 +104,7 @@ def _bank_rows(rows: str) -> str:
 
 def _write(con: Connection, request: Request, rows: str) -> None:
     out = literal(str(request.out.absolute()))
-    con.execute(f"COPY ({rows}) TO {out} ({_PARQUET}, DICTIONARY_SIZE_LIMIT 2048)")
+    con.execute(f"COPY ({rows}) TO {out} ({_PARQUET})")
 
 
 def _numbered(schema: Schema, rows: str) -> str:
