@@ -1,0 +1,136 @@
+"""What each click does. A method here moves about, or makes one call of the public API."""
+
+from __future__ import annotations
+
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from recon.model.errors import InputError
+from recon.views.html import counted
+from recon.views.workbench import pages, queue
+from recon.views.workbench.forms import FORMS
+from recon.views.workbench.reader import Reader
+from recon.views.workbench.state import Filters, Notice, Place, Question, State
+
+if TYPE_CHECKING:
+    from recon.api import Book
+    from recon.api.review_desk import Desk
+    from recon.review.log import Decision
+
+
+@dataclass
+class Controls:
+    book: Book
+    desk: Desk
+    state: State
+    reader: Callable[[], Reader]
+    download: Callable[[str, bytes], None]
+
+    def tab(self, page: str, **arguments: str) -> None:
+        self.state.trail = [Place(page, arguments)]
+
+    def open(self, page: str, instead: bool = False, **arguments: Any) -> None:
+        """A page from which Back returns here, or with ``instead``, to where this one would."""
+        trail = self.state.trail
+        self.state.trail = [*(trail[:-1] if instead else trail), Place(page, arguments)]
+
+    def back(self) -> None:
+        self.state.trail = self.state.trail[:-1] or self.state.trail
+
+    def turn(self, offset: int) -> None:
+        self.state.trail = [*self.state.trail[:-1], replace(self.state.place, offset=offset)]
+
+    def queue(self, **filters: Any) -> None:
+        """The queue with these filters and no others."""
+        self.state.filters = Filters(**filters)
+        self.tab("queue")
+
+    def filter(self, **filters: Any) -> None:
+        self.state.filters = replace(self.state.filters, **filters)
+        self.tab("queue")
+
+    def sort(self, by: str) -> None:
+        now = self.state.filters
+        descending = not now.descending if now.sort == by else by in ("amount", "age")
+        self.filter(sort=by, descending=descending)
+
+    def pick(self, ids: list[str]) -> None:
+        """Tick these, or untick them if all are ticked. Ticks outlast a change of filter."""
+        picked = self.state.picked
+        self.state.picked = picked - set(ids) if picked.issuperset(ids) else picked | set(ids)
+
+    def pick_all(self) -> None:
+        reader = self.reader()
+        self.state.picked |= set(reader.column(queue.query(reader, self.state.filters), "break_id"))
+
+    def pick_none(self) -> None:
+        self.state.picked = set()
+
+    def ask(self, form: str, ids: list[str] | None = None, pattern: str | None = None) -> None:
+        """Open a form on these cases, or on a pattern's, or else on those that are ticked."""
+        ids = self.desk.pattern_breaks(pattern) if pattern else ids or sorted(self.state.picked)
+        if not ids:
+            raise InputError("Nothing is selected. Tick at least one row.")
+        totals = self.reader().totals(ids)
+        names = [name for total in totals for name in total["names"]][:3]
+        more = f" and {len(ids) - len(names):,} more" * (len(ids) > len(names))
+        self.state.question = Question(form, ids, ", ".join(names) + more, totals)
+
+    def ask_about(self, form: str, target: Any, about: str) -> None:
+        """Open a form on a decision, a suggestion or a matched reference."""
+        self.state.question = Question(form, target, about, [])
+
+    def ask_confident(self) -> None:
+        ids = pages.confident(self.desk)
+        self.ask_about("suggestion", ids, counted(len(ids), "confident suggestion"))
+
+    def cancel(self) -> None:
+        self.state.question = None
+
+    def confirm(self, **answers: str) -> None:
+        question = self.state.question
+        if not question:  # the second half of a double click
+            return
+        if question.form == "close":
+            self._close(*question.target)
+            return
+        decision = FORMS[question.form].call(self.desk, question.target, answers)
+        self.state.question = None
+        if decision:
+            self.state.picked -= set(decision.break_ids)
+        self.state.notice = _told(decision) if decision else Notice("It is booked already.")
+
+    def refresh(self) -> None:
+        self.desk.refresh()
+        self.state.notice = Notice("Up to date with the book.")
+
+    def export(self) -> None:
+        run = self.desk.run
+        name = f"breaks-{run.as_of.astimezone(run.settings.zone):%Y-%m-%d}.xlsx"
+        with tempfile.TemporaryDirectory(prefix="recon-") as folder:
+            count = run.export("breaks", Path(folder, name))
+            self.download(name, Path(folder, name).read_bytes())
+        self.state.notice = Notice(f"Your browser has {name}, with {counted(count, 'open break')}.")
+
+    def check_close(self, period: str, as_of: str) -> None:
+        self.tab("close", period=period.strip(), as_of=as_of.strip())
+
+    def dismiss(self) -> None:
+        self.state.notice = None
+
+    def _close(self, period: str, as_of: str) -> None:
+        marker = self.book.close(period, as_of or None)
+        self.state.question, self.state.notice = None, Notice(f"{marker.period} is closed.")
+        self.check_close(period, as_of)
+        self.desk.refresh()
+
+
+def _told(decision: Decision) -> Notice:
+    text = f"Decision {decision.number} is recorded: {decision.summary}."
+    if decision.is_pending:
+        text += " It takes effect when a second person approves it."
+    tone = "warning" if decision.is_pending else "good"
+    return Notice(text, tone, decision.number if decision.target is None else None)

@@ -1,0 +1,47 @@
+"""The rows behind each figure of the overview, and the SQL that gives them."""
+
+from typing import Any
+
+from recon.views.workbench.reader import Query, Reader
+
+TITLES = {
+    "line_buckets": "Lines by bucket",
+    "lines": "Gateway lines",
+    "entries": "Entries on the clearing account",
+    "cleared": "Cleared since the last run",
+    "bridge_cases": "Items in the bridge",
+    "bridge_items": "Items in the bridge",
+    "conversions": "Converted lines",
+    "unbooked_fees": "Fees by payout",
+    "payouts": "Payouts and their deposits",
+    "decision_cases": "The items of a decision",
+}
+_READS_EVERY_ROW = {"lines", "entries", "conversions"}
+# A bridge row that is not named here is made of cases.
+_BRIDGE_ROWS = {
+    "fees_not_booked": "unbooked_fees",
+    "conversion": "conversions",
+    **dict.fromkeys(("held", "fx_rounding", "fx_rate", "before_start"), "bridge_items"),
+}
+_FILTERS = ("gateway", "currency", "bucket", "row", "decision")
+
+
+def context(reader: Reader, offset: int, figure: str, **filters: str) -> dict[str, Any]:
+    if figure == "bridge":
+        figure = _BRIDGE_ROWS.get(filters["row"], "bridge_cases")
+    title, is_large = TITLES[figure], figure in _READS_EVERY_ROW
+    values: dict[str, object] = {name: filters.get(name) for name in _FILTERS}
+    if figure == "entries":
+        values["account"] = reader.run.settings.gateways[filters["gateway"]].clearing_account
+    if is_large:
+        reader.run.result.with_rows()
+    query = Query.of(f"figures/{figure}", **values)
+    question = [line[3:] for line in query.text.splitlines() if line.startswith("-- ")]
+    return {
+        "heading": title,
+        "figure": figure,
+        "narrowed": filters,
+        "note": " ".join(question),
+        "query": query,
+        "paged": reader.page(query, offset, count=not is_large),
+    }

@@ -1,0 +1,2 @@
+-- Which transactions and lines make up one case? One row each.
+SELECT id FROM outcomes WHERE break_id = $break_id AND id IS NOT NULL

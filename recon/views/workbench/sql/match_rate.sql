@@ -1,0 +1,12 @@
+-- How many of the lines that should have a ledger entry agree with one? One row a gateway and
+-- currency. Value is money in plus money out.
+SELECT
+    gateway, currency,
+    sum(lines) AS lines,
+    sum(lines * agrees) AS matched_lines,
+    sum(volume::HUGEINT) AS volume,
+    sum(volume::HUGEINT * agrees) AS matched_volume
+FROM (SELECT *, (bucket IN ('matched', 'fx_rounding', 'fx_rate'))::INTEGER AS agrees FROM buckets)
+WHERE bucket NOT IN ('fee', 'held', 'conversion', 'before_start')
+GROUP BY ALL
+ORDER BY gateway, currency

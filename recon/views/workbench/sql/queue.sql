@@ -1,0 +1,28 @@
+-- Which cases pass the queue's filters? One row a case.
+SELECT
+    break_id, bucket, external_ref, gateway, currency, difference, age_days, explanation, is_break,
+    owner, comments, pending, lapsed, outcome
+FROM worded_cases
+LEFT JOIN noted_cases USING (break_id)
+LEFT JOIN decided USING (break_id)
+WHERE true
+    AND $breaks AND outcome IS NULL AND is_break
+    AND $new AND outcome IS NULL AND is_break AND break_id NOT IN (SELECT break_id FROM previous_breaks)
+    AND $pending AND pending IS NOT NULL
+    AND $lapsed AND outcome IS NULL AND lapsed IS NOT NULL
+    AND $in_transit AND outcome IS NULL AND bucket IN ('in_transit', 'deposit_in_transit')
+    AND $bank AND outcome IS NULL AND bucket = 'other_bank_line'
+    AND $open AND outcome IS NULL
+    AND $settled AND outcome IS NOT NULL
+    AND bucket = $bucket
+    AND gateway = $gateway
+    AND currency = $currency
+    AND owner = $owner
+    AND $unassigned AND owner IS NULL
+    AND age_days >= $min_age
+    AND age_days <= $max_age
+    AND size >= $min_amount::DECIMAL(34, 4)
+    AND size <= $max_amount::DECIMAL(34, 4)
+    AND break_id IN (SELECT break_id FROM pattern_members WHERE pattern_id = $pattern)
+    AND break_id IN (SELECT break_id FROM case_text WHERE contains(text, $text))
+    AND ($amount::DECIMAL(34, 4) IN (size, ledger_size, gateway_size) OR break_id IN (SELECT break_id FROM case_text WHERE contains(text, $text_or_amount)))

@@ -1,0 +1,147 @@
+"""The widget: it passes clicks to the controls, and draws the page that results."""
+
+from __future__ import annotations
+
+import traceback
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import anywidget
+import traitlets
+
+from recon.model.errors import ReconError, RefusedError
+from recon.views.html import stylesheet
+from recon.views.workbench.controls import Controls
+from recon.views.workbench.forms import FORMS
+from recon.views.workbench.markup import templates
+from recon.views.workbench.pages import PAGES, TABS, Context, Sources
+from recon.views.workbench.reader import Reader
+from recon.views.workbench.state import Notice, State
+
+if TYPE_CHECKING:
+    from recon.api import Book, Run
+    from recon.model.calendars import When
+
+_HERE = Path(__file__).parent
+# These leave the page's rows as they are, so nothing is fetched again.
+_KEEP_ROWS = {"pick", "pick_all", "pick_none", "ask", "ask_about", "cancel", "dismiss"}
+
+
+class Workbench(anywidget.AnyWidget):
+    """``Workbench(book)`` as the last line of a cell. Showing it changes nothing in the book.
+
+    ``who`` signs the decisions, and defaults as in ``book.review``.
+    """
+
+    _esm = (_HERE / "workbench.js").read_text(encoding="utf-8")
+    _css = str(stylesheet()) + (_HERE / "workbench.css").read_text(encoding="utf-8")
+    html = traitlets.Unicode().tag(sync=True)
+
+    def __init__(self, book: Book, who: str | None = None, as_of: When | None = None) -> None:
+        self.book, self.desk, self.state = book, book.review(who, as_of), State()
+        self._reader = Reader(self.desk.run)
+        self._chores = self._chores_of(self._reader)
+        self._controls = Controls(book, self.desk, self.state, self._current, self._download)
+        self._context = self._fetch()
+        super().__init__(html=self._render())
+        self.on_msg(self._receive)
+
+    def __repr__(self) -> str:
+        return "<Workbench: run this cell in JupyterLab to see it>"
+
+    @property
+    def run(self) -> Run:
+        """The run on the screen, with every decision so far."""
+        return self.desk.run
+
+    def act(self, action: str, /, **arguments: Any) -> None:
+        """Do what a click does: call that method of ``Controls``. An error shows in the widget."""
+        state, trail = self.state, self.state.trail
+        state.notice = None
+        try:
+            getattr(self._controls, action)(**arguments)
+        except Exception as error:
+            self._report(error)
+        try:
+            if action not in _KEEP_ROWS:
+                self._context = self._fetch()
+            self.html = self._render()
+        except Exception as error:
+            self._report(error)
+            state.trail = trail
+            self.html = self._render(with_page=self._context["trail"] == trail)
+
+    def prepare(self) -> bool:
+        """Do one piece of the work that later clicks need, and say whether any is left.
+
+        The browser asks for these between clicks, once the first screen is up.
+        """
+        self._current()
+        if self._chores:
+            try:
+                self._chores.pop(0)()
+            except Exception as error:
+                self._report(error)
+                self.html = self._render()
+        return bool(self._chores)
+
+    def _chores_of(self, reader: Reader) -> list[Callable[[], object]]:
+        def compile_templates() -> None:
+            for name in templates().list_templates():
+                templates().get_template(name)
+
+        desk = self.desk
+        return [
+            *(reader.need_words, compile_templates, desk.adjustments, desk.suggestions),
+            *(reader.need_rows, reader.need_text, desk.patterns),
+        ]
+
+    def _receive(self, _widget: object, message: dict[str, Any], _buffers: object) -> None:
+        try:
+            if message["action"] == "prepare":
+                self.prepare()
+            else:
+                self.act(message["action"], **message["arguments"])
+        finally:
+            self.send({"answers": message["action"], "has_chores": bool(self._chores)})
+
+    def _current(self) -> Reader:
+        if self._reader.run is not self.desk.run:
+            self._reader = Reader(self.desk.run)
+            self._chores = self._chores_of(self._reader)
+        return self._reader
+
+    def _fetch(self) -> Context:
+        reader, place = self._current(), self.state.place
+        sources = Sources(self.book, self.desk, reader, self.state)
+        frame = {"trail": self.state.trail, "counts": reader.catch_up()}
+        return frame | PAGES[place.page](sources, **place.arguments)
+
+    def _render(self, with_page: bool = True) -> str:
+        values = self._context | {"state": self.state, "run": self.desk.run}
+        page = f"{self.state.place.page}.html"
+        return (
+            templates()
+            .get_template("frame.html")
+            .render(
+                values,
+                page=page if with_page else None,
+                title=self.desk.run.settings.company or self.book.folder.resolve().name,
+                desk=self.desk,
+                tabs=TABS,
+                forms=FORMS,
+            )
+        )
+
+    def _report(self, error: Exception) -> None:
+        if isinstance(error, RefusedError):  # what the dialog showed may no longer be so
+            self.state.question = None
+        text = str(error)
+        if not isinstance(error, ReconError):
+            traceback.print_exception(error)
+            text = f"{type(error).__name__}: {error}\nJupyterLab's log console has the traceback."
+        self.state.notice = Notice(text, "attention")
+
+    def _download(self, name: str, content: bytes) -> None:
+        self.send({"download": name}, [content])

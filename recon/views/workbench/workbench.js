@@ -1,0 +1,117 @@
+// The kernel sends escaped HTML. This file patches it into the page, and sends back what is clicked.
+
+const TYPING_PAUSE_MS = 150;
+const SILENCE_MS = 400;
+
+// Patching, unlike replacing, keeps the focus and whatever is being typed.
+function patch(node, next) {
+  if (node.nodeName !== next.nodeName || node.dataset?.key !== next.dataset?.key) {
+    return node.replaceWith(next);
+  }
+  if (node.nodeType !== Node.ELEMENT_NODE) {
+    if (node.nodeValue !== next.nodeValue) node.nodeValue = next.nodeValue;
+    return;
+  }
+  const value = next.value;
+  const hasNewValue = next.nodeName === "SELECT" || node.getAttribute("value") !== next.getAttribute("value");
+  for (const name of node.getAttributeNames()) {
+    if (name !== "open" && !next.hasAttribute(name)) node.removeAttribute(name);
+  }
+  for (const { name, value } of next.attributes) {
+    if (node.getAttribute(name) !== value) node.setAttribute(name, value);
+  }
+  // An open dialog's answers belong to the analyst, whatever the kernel last drew.
+  const keepsValue = node === document.activeElement || node.closest("dialog");
+  patchChildren(node, next);
+  if (node.type === "checkbox") node.checked = next.checked;
+  else if (node.matches("input, select") && hasNewValue && !keepsValue) node.value = value;
+}
+
+function patchChildren(node, next) {
+  const [before, after] = [[...node.childNodes], [...next.childNodes]];
+  after.forEach((child, n) => (before[n] ? patch(before[n], child) : node.append(child)));
+  before.slice(after.length).forEach((child) => child.remove());
+}
+
+function save(name, bytes) {
+  const link = Object.assign(document.createElement("a"), {
+    href: URL.createObjectURL(new Blob([bytes])),
+    download: name,
+  });
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), 60_000);
+}
+
+function render({ model, el }) {
+  const root = document.createElement("div");
+  root.className = "recon wb mathjax_ignore tex2jax_ignore";
+  root.dataset.lmSuppressShortcuts = "true"; // or "d, d" in a list would delete the cell
+  el.append(root);
+  let unanswered = 0;
+  let typing, idle;
+
+  function send(action, args = {}) {
+    clearTimeout(idle);
+    if (action !== "prepare") root.setAttribute("aria-busy", ++unanswered > 0);
+    model.send({ action, arguments: args });
+  }
+
+  function prepareSoon() {
+    clearTimeout(idle);
+    idle = setTimeout(() => unanswered || send("prepare"), SILENCE_MS);
+  }
+
+  function draw() {
+    const place = () => root.querySelector("main")?.dataset.key;
+    const before = place();
+    const next = document.createElement("template");
+    next.innerHTML = model.get("html");
+    patchChildren(root, next.content);
+    const dialog = root.querySelector("dialog");
+    if (dialog && !dialog.open && root.isConnected) dialog.showModal();
+    if (before && before !== place()) root.querySelector("nav").scrollIntoView({ block: "nearest" });
+    root.querySelector(".wb-notice")?.scrollIntoView({ block: "nearest" });
+  }
+
+  function receive(message, buffers) {
+    if (message.download) return unanswered && save(message.download, buffers[0]);
+    if (message.answers !== "prepare") unanswered = Math.max(unanswered - 1, 0);
+    root.setAttribute("aria-busy", unanswered > 0);
+    if (message.has_chores) prepareSoon();
+  }
+
+  const fields = (form) => Object.fromEntries(new FormData(form));
+  root.addEventListener("click", (event) => {
+    const target = event.target.closest("[data-does]");
+    const isSelectingText = target?.nodeName === "TR" && !getSelection().isCollapsed;
+    if (target && !isSelectingText) send(...JSON.parse(target.dataset.does));
+  });
+  root.addEventListener("submit", (event) => {
+    event.preventDefault();
+    clearTimeout(typing);
+    send(event.target.dataset.submits, fields(event.target));
+  });
+  root.addEventListener("input", ({ target }) => {
+    if (target.form?.dataset.submits !== "filter") return;
+    clearTimeout(typing);
+    const pause = target.nodeName === "SELECT" ? 0 : TYPING_PAUSE_MS;
+    typing = setTimeout(() => target.isConnected && send("filter", fields(target.form)), pause);
+  });
+  // Escape closes the dialog here at once, so it can be left even when the kernel has gone.
+  root.addEventListener("close", (event) => {
+    event.target.remove();
+    send("cancel");
+  }, true);
+
+  model.on("change:html", draw);
+  model.on("msg:custom", receive);
+  draw();
+  prepareSoon();
+  return () => {
+    [typing, idle].forEach(clearTimeout);
+    model.off("change:html", draw);
+    model.off("msg:custom", receive);
+  };
+}
+
+export default { render };
