@@ -5,15 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from recon.api.page import Block, Page
+from recon.api.review_fees import FeeAudit
 from recon.api.run import Run
 from recon.ledger import Poster
 from recon.matching.result import Result
 from recon.model.errors import InputError
 from recon.model.sql import frame
-from recon.review import adjustments
+from recon.review import adjustments, fees, patterns, suggestions
 from recon.review.actions import Actions, person
 from recon.review.log import Decision
 from recon.review.notes import steps
@@ -78,6 +79,15 @@ class Desk(Page):
         """Book the adjustments of these breaks, or all. None if they are booked already."""
         return self._actions.adjust(None if ids is None else _listed(ids), why)
 
+    def accept_suggestion(
+        self, ids: Ids, why: str = "", remainder: str | None = None, account: str | None = None
+    ) -> Decision:
+        """Match by hand what these suggestions propose. Each stands or lapses alone."""
+        groups = suggestions.members(self._view, _listed(ids))
+        return self._actions.match(
+            groups, why or ("" if remainder else "As suggested"), remainder, account
+        )
+
     def comment(self, ids: Ids, text: str) -> Decision:
         return self._actions.note("comment", _listed(ids), text, None)
 
@@ -99,7 +109,13 @@ class Desk(Page):
     def adjustments(self, ids: Ids | None = None) -> pl.DataFrame:
         """One row a leg of the entries that clear these breaks, or all that have one."""
         con = adjustments.select(self._view, None if ids is None else _listed(ids))
-        return frame(con.execute(adjustments.QUERY))
+        return frame(con, adjustments.QUERY)
+
+    def list_adjustments(self, ids: Ids | None = None) -> list[dict[str, Any]]:
+        """The same as plain data, one dictionary an adjustment. An unknown id is refused."""
+        chosen = None if ids is None else _listed(ids)
+        adjustments.proposed(self._view, chosen)
+        return steps.rows(self._view.con, "adjustment_list")
 
     def export_adjustments(self, path: str | PathLike[str], ids: Ids | None = None) -> list[str]:
         """Write the unbooked adjustments as a journal for another ledger, and return their ids."""
@@ -113,6 +129,29 @@ class Desk(Page):
             f"SELECT DISTINCT transaction_id FROM ({adjustments.JOURNAL}) ORDER BY 1"
         )
         return [key for (key,) in keys.fetchall()]
+
+    def suggestions(self, break_id: str | None = None) -> pl.DataFrame:
+        """Counterparts for one open item, or for all, best first."""
+        return suggestions.open_ones(self._view, break_id)
+
+    def patterns(self) -> pl.DataFrame:
+        """Groups of open breaks that share a cause, largest first."""
+        return patterns.open_ones(self._view)
+
+    def pattern_breaks(self, pattern_id: str) -> list[str]:
+        """A pattern's break ids, to give to any action."""
+        return patterns.members(self._view, pattern_id)
+
+    def fee_audit(self) -> FeeAudit:
+        self._view.prepare(fees.audit)
+        return FeeAudit(self._view.result)
+
+    def prepare(self) -> None:
+        """Do now the work that the first adjustment, suggestion and pattern would wait for."""
+        for work in (adjustments.propose, suggestions.suggest, patterns.find):
+            self._view.prepare(work)
+        if self._view.con.execute("FROM remedies LIMIT 1").fetchall():
+            self._poster.held(["adj_"])  # sorts the ledger's keys, once for each new file
 
     def blocks(self) -> list[Block]:
         return [f"The desk of {self.who}.", *self.run.blocks()]

@@ -2,7 +2,7 @@
 
 import click
 
-from recon.cli import books, closing, demo, exposures, lab, report, runs
+from recon.cli import adjust, books, closing, demo, exposures, lab, report, runs
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -24,6 +24,8 @@ for command in (
     runs.run,
     runs.explain,
     runs.export,
+    adjust.adjust,
+    adjust.fees,
     report.report,
     closing.trial_balance,
     closing.close,

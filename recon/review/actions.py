@@ -133,12 +133,18 @@ class Actions:
             return self._append(draft)
 
     def _take(self, draft: Decision) -> Decision:
+        posts = "adjust" in (draft.action, draft.remainder)
+        if posts:  # a first look-up sorts the ledger's keys, which should not hold up other writers
+            self.poster.held(["adj_"])
         with self.view.deciding(draft.cases, source=self._source(draft)):
             self._refuse_taken(draft.cases)
             stakes = rules.stakes(draft.action, draft.cases)
             if self.view.store.settings.review.needs_approval(stakes):
                 return self._append(replace(draft, is_pending=True))
-            return self._append(self._carry_out(draft))
+            decision = self._append(self._carry_out(draft))
+        if posts:
+            self.poster.tidy()
+        return decision
 
     def _carry_out(self, decision: Decision) -> Decision:
         head = self.view.store.journal.head()

@@ -20,10 +20,10 @@ from recon.review.notes import steps
 from recon.review.view import View, listed
 from recon.store.manifest import Part
 
-QUERY = steps.text("adjustments")
+QUERY = "FROM chosen_adjustments"
 JOURNAL = (
     f"SELECT {', '.join(LEDGER.columns)} "
-    f"FROM (SELECT *, adjustment_id AS transaction_id FROM ({QUERY}))"
+    "FROM (SELECT *, adjustment_id AS transaction_id FROM chosen_adjustments)"
 )
 _TEXT = "VARCHAR"
 
@@ -46,7 +46,7 @@ def load_accounts(result: Result) -> None:
 
 
 def propose(result: Result) -> None:
-    """The table ``adjustable`` and the view ``adjustments``."""
+    """The table ``adjustable`` and the view ``chosen_adjustments``."""
     con, tables, ledger = result.worded(), result.tables, result.snapshot.settings.ledger
 
     def path_of(part: Part) -> Path:
@@ -62,6 +62,7 @@ def propose(result: Result) -> None:
         rounding_account=ledger.fx_rounding_account,
         rate_account=ledger.fx_gain_loss_account,
         is_extract=ledger.extract,
+        every_adjustment=True,
     )
 
 
@@ -76,9 +77,7 @@ def select(view: View, ids: Sequence[str] | None) -> Connection:
 def proposed(view: View, ids: Sequence[str] | None) -> list[str]:
     """The cases, of those named, whose adjustments are yet to be booked."""
     con = select(view, ids)
-    found = con.execute(
-        f"SELECT DISTINCT break_id, adjustment_id, status FROM ({QUERY})"
-    ).fetchall()
+    found = con.execute(f"SELECT DISTINCT break_id, adjustment_id, status {QUERY}").fetchall()
     known = {name for row in found for name in row[:2]} | {
         name for (name,) in con.execute("SELECT adjustment_id FROM booked_adjustments").fetchall()
     }
@@ -125,7 +124,7 @@ def post_remainders(view: View, poster: Poster, match: Decision) -> Decision:
                 key = f"remainder_{head + 1}_{len(entries) + 1}"
                 entry = {"id": key, "gateway": gateway, "currency": currency, "at": at}
                 entries.append(entry | {"gross": -difference})
-                # A run as of a closed period cannot see a later entry, and the match must hold there.
+                # The match must hold as of a closed period too, where a later entry is not seen.
                 parts[key] = part[0].part if at == item_at else -len(entries)
     shape = dict.fromkeys(["id", "gateway", "currency"], _TEXT)
     create_table(view.con, "remainders", entries, shape | {"at": "TIMESTAMPTZ", "gross": "BIGINT"})

@@ -25,7 +25,7 @@ def check_match(cases: Sequence[Case], remainder: str | None) -> None:
         )
     for part in parts_of(list(cases)):
         buckets = {case.bucket for case in part}
-        if len(part) < 2 and remainder != "adjust":
+        if len(part) < 2 and not remainder:
             raise InputError("A match needs at least two items. Choose both sides.")
         if not any(buckets <= family for family in _FAMILIES):
             raise InputError(

@@ -1,4 +1,4 @@
--- What entry clears each case? `remedies` has one row a leg, and `adjustments` adds ids and dates.
+-- What entry clears each case? `remedies` has one row a leg, and `chosen_adjustments` adds ids and dates.
 
 -- The legs behind a movement. Of a journal that covers several references, only those under its own.
 CREATE OR REPLACE TABLE anchor_legs AS
@@ -140,7 +140,9 @@ FROM adjustment_entries
 WHERE adjustment_id <> ''
 GROUP BY adjustment_id;
 
-CREATE OR REPLACE VIEW adjustments AS
+CREATE OR REPLACE TABLE asked_adjustments (id VARCHAR);
+
+CREATE OR REPLACE VIEW named_adjustments AS
 WITH posted AS (
     SELECT unnest(transactions) AS adjustment_id,
         coalesce(target, decision) IN (SELECT target FROM logged WHERE action = 'undo') AS is_undone
@@ -162,7 +164,9 @@ spent AS (
 named AS (
     SELECT *, 'adj_' || substr(break_id, 5) || '_' || (coalesce(spent, 0) + 1) AS adjustment_id
     FROM remedies LEFT JOIN spent USING (break_id)
-    WHERE break_id NOT IN (SELECT break_id FROM decided WHERE outcome <> 'adjusted')
+    WHERE (getvariable('every_adjustment') OR break_id IN (
+        SELECT 'brk_' || split_part(id, '_', 2) FROM asked_adjustments
+    )) AND break_id NOT IN (SELECT break_id FROM decided WHERE outcome <> 'adjusted')
 )
 
 SELECT
@@ -186,3 +190,11 @@ SELECT
         AS memo,
     leg
 FROM named;
+
+-- Those that were asked for, by their own ids or their cases'.
+CREATE OR REPLACE VIEW chosen_adjustments AS
+SELECT * EXCLUDE (leg)
+FROM named_adjustments
+WHERE getvariable('every_adjustment')
+    OR break_id IN (FROM asked_adjustments) OR adjustment_id IN (FROM asked_adjustments)
+ORDER BY occurred_at, adjustment_id, leg;
