@@ -26,8 +26,8 @@ def fingerprint(made):
 
 
 def test_a_seed_gives_the_same_rows_everywhere(tmp_path):
-    assert fingerprint(generate(FULL, tmp_path)) == "d3428aa936749734"
-    assert fingerprint(generate(replace(FULL, seed=2), tmp_path)) != "d3428aa936749734"
+    assert fingerprint(generate(FULL, tmp_path)) == "6ade86e2fb55a571"
+    assert fingerprint(generate(replace(FULL, seed=2), tmp_path)) != "6ade86e2fb55a571"
 
 
 @pytest.mark.parametrize("fees", ["payout", "charge", "monthly"])

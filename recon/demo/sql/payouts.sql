@@ -46,15 +46,30 @@ WITH summed AS (
     GROUP BY ALL
 ),
 
-ranked AS (
+-- A fault is planted only between deposits, where the statement is sure to cover its days.
+dated AS (
     SELECT
         summed.*,
-        next_on AS arrives_on,
-        coalesce(next_on < getvariable('overdue_until'), false)
-        AND paid_on >= getvariable('faults_from') AND net > 5000 AS can_fail,
+        paid.next_on AS arrives_on,
+        coalesce(
+            arrives_on < getvariable('overdue_until') AND paid_on >= getvariable('faults_from')
+            AND net > 5000
+            AND paid_on > min(paid_on) OVER account
+            AND arrival.due_on <= max(arrival.day) OVER account,
+            false
+        ) AS can_fail
+    FROM summed
+    JOIN days AS paid ON paid.day = paid_on
+    LEFT JOIN days AS arrival ON arrival.day = paid.next_on
+    WINDOW account AS (PARTITION BY gateway, currency)
+),
+
+ranked AS (
+    SELECT
+        *,
         row_number() OVER (PARTITION BY can_fail ORDER BY payout_id) - 1 AS turn,
         count(*) OVER () // getvariable('fault_stride') AS share
-    FROM summed JOIN days ON day = paid_on
+    FROM dated
 )
 
 SELECT

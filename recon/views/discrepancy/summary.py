@@ -87,7 +87,9 @@ def _figures(run: Run) -> Html:
             f"{figures['proven']:,} of {figures['payouts']:,}"
             if figures["payouts"]
             else "None yet",
-            "equal to the sum of their lines",
+            f"the exports cannot prove {figures['unprovable']:,}"
+            if figures["unprovable"]
+            else "equal to the sum of their lines",
         ),
         html.card("In transit", figures["in_transit"], "waiting for the other side"),
     )
