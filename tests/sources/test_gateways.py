@@ -255,6 +255,13 @@ def test_paypals_settlement_report_is_in_hundredths_even_of_yen(lines):
     assert lines(SETTLEMENT_REPORT).reading.statements == ()
 
 
+def test_each_section_of_paypals_report_has_its_own_footer(lines):
+    both = SETTLEMENT_REPORT + SETTLEMENT_REPORT.replace("01/06", "01/07").replace("SB,", "SB,2")
+    rows = lines(both, timezone="America/Los_Angeles")
+    assert len(rows) == 10
+    assert [statement.last_day.day for statement in rows.reading.statements] == [6, 7]
+
+
 def test_paypals_footer_is_held_against_the_rows(lines):
     assert "row 9: the SF footer" in lines.refusal(SETTLEMENT_REPORT.replace("80000", "80100"))
     for first_lost in ("SF,", "SB,"):

@@ -1,7 +1,10 @@
 -- Do the rows of each section add up to its SF footers? One row a section and currency.
-WITH placed AS (
-    SELECT *, count(*) FILTER (upper(c0) = 'SH') OVER (ORDER BY source_row) AS section
+WITH periods AS (
+    SELECT source_row AS section, c1 AS period_start, c2 AS period_end
     FROM read_raw
+    WHERE upper(c0) = 'SH'
+    UNION ALL
+    SELECT 0, NULL, NULL
 ),
 
 summed AS (
@@ -15,7 +18,7 @@ summed AS (
             lambda units: read_rescaled(units, read_decimals(currency), 2)
         ) AS summed
     FROM read_rows
-    JOIN (SELECT source_row, section FROM placed) USING (source_row)
+    ASOF JOIN periods ON source_row >= section
     GROUP BY section, currency
 ),
 
@@ -30,12 +33,8 @@ footers AS (
             read_minor(footer[i]) * CASE footer[i - 1] WHEN 'DR' THEN -1::HUGEINT ELSE 1 END,
             2, read_decimals(upper(c1))
         )) AS balances
-    FROM (SELECT *, skipped_cells AS footer FROM placed)
-    WHERE upper(c0) = 'SF'
-),
-
-periods AS (
-    SELECT section, c1 AS period_start, c2 AS period_end FROM placed WHERE upper(c0) = 'SH'
+    FROM (SELECT *, skipped_cells AS footer FROM read_raw WHERE upper(c0) = 'SF')
+    ASOF JOIN periods ON source_row >= section
 )
 
 SELECT
