@@ -2,6 +2,7 @@
 
 import json
 import sqlite3
+import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -65,6 +66,7 @@ class Journal:
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self._thread = threading.local()
 
     @contextmanager
     def turn(self, *, wait: bool) -> Iterator[bool]:
@@ -80,6 +82,24 @@ class Journal:
                     if error.sqlite_errorcode != sqlite3.SQLITE_BUSY:
                         raise
             yield lock.in_transaction
+
+    @contextmanager
+    def writing(self) -> Iterator[sqlite3.Connection]:
+        """Appends within share one connection. Each is still synced to disk by itself."""
+        if held := getattr(self._thread, "connection", None):
+            yield held
+            return
+        with self._errors():
+            self.path.parent.mkdir(exist_ok=True)
+            with closing(sqlite3.connect(self.path, WAIT_SECONDS)) as con:
+                if not _has_tables(con):
+                    con.executescript(_STEPS.text("journal_schema"))
+                con.execute("PRAGMA synchronous = FULL")
+                self._thread.connection = con
+                try:
+                    yield con
+                finally:
+                    self._thread.connection = None
 
     def intend(self, decision: Decision, plan: Plan, store: str, at_ms: int) -> int:
         finding = decision.finding
@@ -143,13 +163,8 @@ class Journal:
         ]
 
     def _append(self, step: str, **values: object) -> int:
-        with self._errors():
-            self.path.parent.mkdir(exist_ok=True)
-            with closing(sqlite3.connect(self.path, WAIT_SECONDS)) as con, con:
-                if not _has_tables(con):
-                    con.executescript(_STEPS.text("journal_schema"))
-                con.execute("PRAGMA synchronous = EXTRA")
-                return con.execute(_STEPS.text(step), values).lastrowid or 0
+        with self.writing() as con, con:
+            return con.execute(_STEPS.text(step), values).lastrowid or 0
 
     def _rows(self, step: str) -> list[sqlite3.Row]:
         if not self.path.exists():

@@ -1,7 +1,7 @@
 """Carry out a plan: the intent is journalled, the store is called, the result is journalled."""
 
 from collections.abc import Mapping
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 
 from recon.exposure.journal import Journal, Result, Status
 from recon.exposure.plans import Outcome, Plan
@@ -16,9 +16,10 @@ def carry_out(plan: Plan, store: SpendStore, journal: Journal) -> list[Result]:
     """One result for each decision. Only a store that fails stops the batch."""
     results: dict[Ref, Result] = {}
     gone: dict[int, Ref] = {}
-    with journal.turn(wait=True) as mine:
-        if not mine:
+    with ExitStack() as held:
+        if not held.enter_context(journal.turn(wait=True)):
             raise RefusedError("Another resolution is running on this book. Try again after it.")
+        held.enter_context(journal.writing())
         _settle_interrupted(store, journal)
         now_ms, stopped = store.now_ms(), False
         for decision in plan.decisions:

@@ -12,6 +12,7 @@ from recon.exposure.rpc import Rpc, RpcError, RpcRefusedError, well_formed
 from recon.exposure.scans import Gap, Question, Scan
 from recon.exposure.timeline import Timeline
 from recon.exposure.windows import Span, merged
+from recon.model.errors import InputError
 
 BLOCKHASH_LIFETIME_BLOCKS = 151
 FINALITY_SECONDS = 600
@@ -101,9 +102,11 @@ class _Reader:
         }
         untimed = False
         try:
+            account = derive_associated_token_account(mint=self.question.asset.token, owner=payer)
+        except ValueError:
+            raise InputError(f"The payer {payer} is not a Solana address. Correct it.") from None
+        try:
             with well_formed():
-                mint = self.question.asset.token
-                account = derive_associated_token_account(mint=mint, owner=payer)
                 while reached >= oldest:
                     page = self.rpc.call("getSignaturesForAddress", account, options)
                     if page == []:

@@ -173,8 +173,8 @@ class _Court:
         if not enough:
             return _Ruling(
                 Verdict.AMBIGUOUS,
-                f"{payments} payments of this amount compete for {transfers} unclaimed "
-                f"transfer{'s' * (transfers > 1)}, and nothing tells whose is whose.",
+                f"{payments} payments of this amount, counting any already committed, compete for "
+                f"{transfers} unclaimed transfer{'s' * (transfers > 1)}. Nothing tells them apart.",
                 candidates,
             )
         found = (

@@ -223,3 +223,10 @@ def test_an_export_has_no_heights_so_it_releases_nothing(fleet):
     (fleet.folder / "transfers.csv").write_text(f"{COLUMNS},authorization\n{row}\n")
     fleet.use_export(payers=[PAYER], network=NETWORK)
     assert fleet.verdicts() == {"paid": "settled", "unpaid": "unknown"}
+
+
+def test_a_payer_cut_short_is_named(fleet, node):
+    fleet.expose("r", asset=ASSET)
+    fleet.configure(f'rpc_url = "{node.url}"', [PAYER[:-4]], NETWORK)
+    finding = fleet.desk().review().finding("r")
+    assert (finding.verdict, PAYER[:-4] in finding.explanation) == ("unknown", True)

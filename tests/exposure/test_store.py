@@ -132,7 +132,9 @@ def test_a_read_only_redis_user_can_list_and_cannot_resolve(fleet):
     desk = fleet.desk()
     (result,) = desk.resolve(desk.plan(desk.review().proven, **WHO))
     assert (result.status, fleet.exposed()) == ("not_applied", {"r"})
-    assert b"secret" not in (fleet.folder / "exposure" / "journal.sqlite").read_bytes()
+    journal = b"".join(file.read_bytes() for file in (fleet.folder / "exposure").iterdir())
+    assert b"Redis refused" in journal
+    assert b"secret" not in journal
     # A purge is now due, so this user's budget read fails.
     fleet.live.resolve_exposed(fleet.expose("old"), "released", 0)
     listing = desk.listing()

@@ -1,4 +1,5 @@
 -- What does the exposure journal (SQLite) hold? Rows are added, and never changed or removed.
+PRAGMA journal_mode = WAL;
 BEGIN IMMEDIATE;
 
 -- One row for each resolution about to be sent. Amounts are text, since they can exceed 64 bits.
