@@ -6,12 +6,14 @@ from recon.matching.inputs import steps
 from recon.matching.stored import Alert
 from recon.model.money import format_money
 from recon.model.sql import Connection, records
+from recon.store.tables import Tables
 
 
-def row_alerts(con: Connection, has_bank: bool) -> list[Alert]:
+def row_alerts(tables: Tables, has_bank: bool) -> list[Alert]:
     """The alerts that no decision can change."""
+    con = tables.con
     gaps = _statement_gaps(con) if has_bank else ()
-    return [*_wrong_references(con), *gaps, *_drifts(con), *_old_holds(con)]
+    return [*_wrong_references(tables), *gaps, *_drifts(con), *_old_holds(con)]
 
 
 def stale_feeds(con: Connection) -> Iterator[Alert]:
@@ -50,9 +52,12 @@ def _old_holds(con: Connection) -> Iterator[Alert]:
         )
 
 
-def _wrong_references(con: Connection) -> Iterator[Alert]:
+def _wrong_references(tables: Tables) -> Iterator[Alert]:
+    con = tables.con
     for feed in steps.rows(con, "alerts/mostly_unmatched"):
-        for column in steps.rows(con, "alerts/wrong_reference", gateway=feed["gateway"]):
+        steps.run(con, "alerts/unmatched_sample", gateway=feed["gateway"])
+        tables.fetch("settlements", "sampled_rows", "sample")
+        for column in steps.rows(con, "alerts/wrong_reference"):
             yield Alert(
                 "wrong_reference",
                 f"Few {feed['gateway']} lines match, but {column['hits']:,} of "

@@ -44,6 +44,12 @@ class Unmatched:
     external_ref: str
 
 
+def reference_gateways(settings: Settings) -> list[str | None]:
+    """The gateways in the order that the ledger's index numbers them, less the summary ones."""
+    gateways = sorted(settings.gateways.items())
+    return [name if gateway.match_by == "reference" else None for name, gateway in gateways]
+
+
 def bind_moment(con: Connection, settings: Settings, as_of: datetime) -> None:
     """The variables and macros that a fresh run and a stored one both need."""
     today = as_of.astimezone(settings.zone).date()
@@ -57,8 +63,7 @@ def bind_moment(con: Connection, settings: Settings, as_of: datetime) -> None:
         opening_until=start + timedelta(OPENING_DAYS),
     )
     gateways = sorted(settings.gateways.items())
-    by_reference = [name if g.match_by == "reference" else None for name, g in gateways]
-    bind_rows(con, "reference_gateways", by_reference, _TEXT)
+    bind_rows(con, "reference_gateways", reference_gateways(settings), _TEXT)
     bind_rows(con, "summary_gateways", [n for n, g in gateways if g.match_by != "reference"], _TEXT)
     con.execute(
         "SET VARIABLE exponents = map($codes, $decimals::INTEGER[])",
@@ -148,7 +153,10 @@ def _load_openings(con: Connection, settings: Settings) -> None:
     create_table(con, "openings", openings, {"gateway": _TEXT, "currency": _TEXT} | amounts)
     shape = dict.fromkeys(["side", "gateway", "external_ref", "kind", "currency"], _TEXT)
     create_table(
-        con, "opening_items", items, shape | {"amount": _MONEY, "day": "DATE", "number": "INTEGER"}
+        con,
+        "opening_items",
+        items,
+        shape | {"amount": "BIGINT", "day": "DATE", "number": "INTEGER"},
     )
 
 

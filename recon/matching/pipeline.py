@@ -11,7 +11,6 @@ from recon.matching.inputs import Ruling, Unmatched, steps
 from recon.matching.result import Result
 from recon.model.errors import InputError
 from recon.model.progress import progress
-from recon.model.sql import bind_rows
 from recon.store import indexes
 from recon.store.snapshot import Snapshot
 from recon.store.tables import Tables
@@ -44,14 +43,12 @@ def match(
     with progress("Reconciling") as state:
         try:
             inputs.bind_moment(con, snapshot.settings, as_of)
-            if every_row:  # no gateway has plain pairs
-                bind_rows(con, "reference_gateways", [], "VARCHAR")
             inputs.load_settings(con, snapshot, unmatched)
             state.step = "summing balances"
             _load_totals(tables, as_of)
             state.step = "pairing by reference"
             before = None if from_scratch else stored.resume(snapshot, con, as_of)
-            scope.select_rows(tables, as_of, before)
+            scope.select_rows(tables, as_of, before, every_row)
             state.step = "judging what is left"
             for step in PAIRING:
                 if snapshot.settings.ledger.extract or not step.startswith("extract"):
@@ -109,4 +106,4 @@ def _check(tables: Tables, has_bank: bool) -> list[stored.Alert]:
             f"For {fault['gateway']} in {fault['currency']}, {fault['fault']}. This is a fault in "
             "recon, not in your books: no result is given. Please report it."
         )
-    return row_alerts(con, has_bank)
+    return row_alerts(tables, has_bank)

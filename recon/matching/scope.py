@@ -6,17 +6,19 @@ all that is tied to them, and takes the rest from the stored run.
 
 from datetime import datetime
 
-from recon.matching.inputs import steps
+from recon.matching.inputs import reference_gateways, steps
 from recon.matching.stored import StoredRun
 from recon.model.calendars import epoch_us
 from recon.model.schemas import TableName
 from recon.model.sql import bind, bind_rows
 from recon.store import indexes
 from recon.store.manifest import PENDING
-from recon.store.tables import Tables
+from recon.store.tables import PROVENANCE, Tables
 
 _ROWS_A_RANGE = 1_200_000  # few enough that a range's hash tables stay small
 _MOST_RANGES = 48
+# No rule reads these, and text is what makes reading slow.
+_UNUSED = ("ledger_entry_id", "other_refs", "description", "source_kind", *PROVENANCE)
 
 
 def open_indexes(tables: Tables) -> None:
@@ -24,7 +26,7 @@ def open_indexes(tables: Tables) -> None:
     indexes.index_view(tables, "settlements", "line_index", tables.parts("settlements"))
 
 
-def select_rows(tables: Tables, as_of: datetime, before: StoredRun | None) -> None:
+def select_rows(tables: Tables, as_of: datetime, before: StoredRun | None, every_row: bool) -> None:
     """Leave ``pair_totals``, ``work_entries`` and ``work_lines`` on the connection."""
     con = tables.con
     open_indexes(tables)
@@ -40,6 +42,11 @@ def select_rows(tables: Tables, as_of: datetime, before: StoredRun | None) -> No
     if before:
         steps.run(con, "scope/changes")
 
+    numbers = {part.number: part.gateway for part in tables.parts("settlements")}
+    plain = [] if every_row else reference_gateways(tables.settings)
+    gateways = (numbers.get(number) for number in range(1, max(numbers, default=0) + 1))
+    by_part = [plain.index(name) if name and name in plain else None for name in gateways]
+    bind_rows(con, "gateway_of_part", by_part, "UTINYINT")
     steps.run(con, "scope/plain_pairs")
     rows = 0 if before else sum(part.count for part in tables.parts("settlements"))
     ranges = min(rows // _ROWS_A_RANGE + 1, _MOST_RANGES)
@@ -53,8 +60,8 @@ def select_rows(tables: Tables, as_of: datetime, before: StoredRun | None) -> No
 
     if before:
         steps.run(con, "scope/carry_over")
-    tables.fetch("ledger", "unread_entries" if before else "odd_entries", "work_entries")
-    tables.fetch("settlements", "unread_lines" if before else "odd_lines", "work_lines")
+    tables.fetch("ledger", "unread_entries" if before else "odd_entries", "work_entries", _UNUSED)
+    tables.fetch("settlements", "unread_lines" if before else "odd_lines", "work_lines", _UNUSED)
     if before:
         steps.run(con, "scope/kept_rows")
 

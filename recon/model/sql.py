@@ -46,7 +46,7 @@ def bind(con: Connection, **values: object) -> None:
 def bind_rows(
     con: Connection, name: str, rows: Sequence[object], shape: str | Mapping[str, str]
 ) -> None:
-    """Bind a typed list, of values or of dictionaries. JSON is the quickest way in for a long one."""
+    """Bind a typed list, of values or of dictionaries. JSON is the quickest way in."""
     con.execute(
         f"SET VARIABLE {name} = from_json($rows, $shape)",
         {

@@ -1,7 +1,6 @@
 """Immutable files: staged, synced, named by their content and checked before they are read."""
 
 import hashlib
-import mmap
 import os
 import re
 import shutil
@@ -15,9 +14,8 @@ from pathlib import Path
 import xxhash
 from msgspec import Struct
 
-from recon.model.errors import DamagedBookError
+from recon.model.errors import DamagedBookError, InputError
 
-_CHUNK_BYTES = 1 << 20
 _ABANDONED_SECONDS = 24 * 3600
 
 # Files already found whole by this process, with the state that they had then.
@@ -38,16 +36,7 @@ class File(Struct, frozen=True):
 
 def digest_of(path: Path) -> str:
     with path.open("rb") as file:
-        if not os.fstat(file.fileno()).st_size:
-            return xxhash.xxh3_128_hexdigest(b"")
-        with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as mapped:
-            digest, window = xxhash.xxh3_128(), 32 * _CHUNK_BYTES
-            for start in range(0, len(mapped), window):
-                with memoryview(mapped)[start : start + window] as chunk:
-                    digest.update(chunk)
-                if hasattr(mmap, "MADV_DONTNEED"):  # or the whole file counts as our memory
-                    mapped.madvise(mmap.MADV_DONTNEED, start, min(window, len(mapped) - start))
-            return digest.hexdigest()
+        return hashlib.file_digest(file, xxhash.xxh3_128).hexdigest()  # type: ignore[arg-type]
 
 
 def is_whole(path: Path, digest: str) -> bool:
@@ -114,17 +103,19 @@ class Stage:
         if not (self.durable or always or source.parent == self.scratch):
             name = str(source.resolve())
             return File(name, source.stat().st_size, fingerprint(name), checked=False), ""
-        copy, sha, digest = self.new_path(".kept"), hashlib.sha256(), xxhash.xxh3_128()
-        with source.open("rb") as old, copy.open("wb") as new, ThreadPoolExecutor(1) as pool:
-            while chunk := old.read(_CHUNK_BYTES):
-                hashed = pool.submit(sha.update, chunk)
-                digest.update(chunk)
-                new.write(chunk)
-                hashed.result()
+        copy = self.new_path(".kept")
+        with source.open("rb") as original, ThreadPoolExecutor(1) as pool:
+            before = _state(source, "")
+            sha = pool.submit(hashlib.file_digest, original, "sha256")
+            shutil.copyfile(source, copy)
+            digest = digest_of(copy)
+        if _state(source, "") != before:
+            raise InputError(f"{source} changed while it was read. Wait until it is complete.")
+        sha256 = sha.result().hexdigest()
         suffix = source.suffix.lower() if re.fullmatch(r"\.\w{1,8}", source.suffix) else ""
-        file = File(f"files/{sha.hexdigest()}{suffix}", copy.stat().st_size, digest.hexdigest())
+        file = File(f"files/{sha256}{suffix}", copy.stat().st_size, digest)
         self._staged[file.path] = copy
-        return file, sha.hexdigest()
+        return file, sha256
 
     def add(self, path: Path) -> File:
         """Take a Parquet file that was written at ``new_path``."""

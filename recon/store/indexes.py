@@ -4,19 +4,22 @@
 key of its reference. ``links`` ties keys that must be judged together. ``totals`` sums by day.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime
+from functools import reduce
+from operator import or_
 from pathlib import Path
 
 from recon.model.calendars import epoch_us
-from recon.model.schemas import SCHEMAS, TableName
+from recon.model.money import exponents
+from recon.model.schemas import KINDS, SCHEMAS, TableName
 from recon.model.settings import Settings
-from recon.model.sql import Steps, bind_rows
+from recon.model.sql import Steps, bind, bind_rows
 from recon.store.manifest import Part
 from recon.store.tables import Tables, scan
 
 _steps = Steps(__file__)
-_FEE_BITS = 62
+_BITS = 61  # the next one marks every clearing account
 
 
 def ids_view(tables: Tables, table: TableName, name: str, parts: Sequence[Part]) -> None:
@@ -76,35 +79,41 @@ def totals_view(
 
 
 def _index(tables: Tables, table: TableName, part: Part) -> Path:
+    roles = _roles(tables.settings) if table == "ledger" else {}
+
+    def prepare() -> None:
+        con = tables.con
+        tables.rows("settlements", "part_payouts", [] if roles else [part], live=False)
+        bind_rows(con, "currencies", list(exponents()), "VARCHAR")
+        _steps.run(con, "index_types", kinds=list(KINDS))
+        bind(con, **roles)
+
     query = _steps.text(f"{table}_index")
-    if table != "ledger":
-        return tables.derive(table, part, "index", query)
-    roles = _roles(tables.settings)
-    shape = {"account": "VARCHAR", "gateway_no": "SMALLINT", "flag": "BIGINT", "allows": "BIGINT"}
-    return tables.derive(
-        table,
-        part,
-        "index",
-        query,
-        prepare=lambda: bind_rows(tables.con, "roles", roles, shape),
-        depends_on=roles,
-    )
+    return tables.derive(table, part, "index", query, prepare=prepare, depends_on=roles)
 
 
-def _roles(settings: Settings) -> list[dict[str, object]]:
-    """What each account means to the index.
+def _roles(settings: Settings) -> dict[str, object]:
+    """What each account means to the index, as bits that one ``bit_or`` gathers.
 
-    Each fee account has a bit of ``flag``, and a clearing account ``allows`` its gateway's. Bit 0,
-    which none allows, marks the accounts whose transactions always need the full rules.
+    Each clearing account and each fee account has a bit, and a gateway allows its own. Bit 0, which
+    none allows, marks what always needs the full rules; so it serves when the bits run out too.
     """
     gateways = [settings.gateways[name] for name in sorted(settings.gateways)]
-    fee_accounts = sorted({account for gateway in gateways for account in gateway.fee_accounts})
-    flags = {account: 2 << n if n < _FEE_BITS else 1 for n, account in enumerate(fee_accounts)}
-    flags |= dict.fromkeys(
-        (settings.ledger.fx_rounding_account, *(g.bank_account for g in gateways)), 1
-    )
-    roles: dict[str, dict[str, object]] = {a: {"flag": flag} for a, flag in flags.items()}
-    for number, gateway in enumerate(gateways):
-        allows = sum({flags[account] for account in gateway.fee_accounts} - {1})
-        roles[gateway.clearing_account] = {"gateway_no": number, "allows": allows}
-    return [{"account": account} | role for account, role in roles.items()]
+    clearing = [gateway.clearing_account for gateway in gateways]
+    fees = sorted({account for gateway in gateways for account in gateway.fee_accounts})
+    flags = {account: 2 << n if n < _BITS else 1 for n, account in enumerate(fees + clearing)}
+    flags |= {account: flags[account] | 2 << _BITS for account in clearing}
+    special = (settings.ledger.fx_rounding_account, *(g.bank_account for g in gateways))
+    flags |= {account: flags.get(account, 0) | 1 for account in special}
+
+    def mask(accounts: Iterable[str]) -> int:
+        return reduce(or_, (flags[account] for account in accounts), 0) & ~1
+
+    return {
+        "accounts": list(flags),
+        "flags": list(flags.values()),
+        "clearing_flags": mask(clearing),
+        "fee_flags": mask(fees),
+        "gateway_flags": [mask([account]) for account in clearing],
+        "allowed_flags": [mask([g.clearing_account, *g.fee_accounts]) for g in gateways],
+    }

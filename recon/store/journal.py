@@ -31,6 +31,7 @@ class Event:
 class Journal:
     def __init__(self, path: Path) -> None:
         self.path = path
+        self.has_uncommitted = False
         with self._explained():
             self._db = sqlite3.connect(
                 f"{path.resolve().as_uri()}?mode=rw",
@@ -88,10 +89,12 @@ class Journal:
             self.execute("COMMIT")
         finally:
             self._db.rollback()
+            self.has_uncommitted = False
 
     def append(self, kind: str, body: object) -> int:
         values = (kind, datetime.now(UTC).isoformat(), msgspec.json.encode(body).decode())
         with self.locked():
+            self.has_uncommitted = True
             self.execute("INSERT INTO events (kind, at, body) VALUES (?, ?, ?)", values)
             return self.head()
 

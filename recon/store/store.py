@@ -52,7 +52,8 @@ class Store:
             manifest = Manifest().after(self.journal.events(*EVENTS, upto=seq))
         else:
             news = self.journal.events(*EVENTS, after=self._manifest_seq, upto=seq)
-            manifest = self._manifest = self._manifest.after(news)
-            self._manifest_seq = seq
+            manifest = self._manifest.after(news)
+            if not self.journal.has_uncommitted:  # those numbers may yet go to another writer
+                self._manifest, self._manifest_seq = manifest, seq
         settings = settings or self.settings
         return Snapshot(self.folder, self.journal, self.cache, settings, seq, manifest)

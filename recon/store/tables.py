@@ -66,7 +66,7 @@ class Tables:
         union = " UNION ALL ".join(branches) or self._branch(table, name, [])
         self._view(name, union, table, parts if live else [])
 
-    def fetch(self, table: TableName, wanted: str, name: str) -> None:
+    def fetch(self, table: TableName, wanted: str, name: str, without: Sequence[str] = ()) -> None:
         """Table ``name``: the rows whose row_id is in ``wanted``. Only their files are read."""
         numbers = {
             number
@@ -76,7 +76,7 @@ class Tables:
         }
         parts = [part for part in self.parts(table) if part.number in numbers]
         self.rows(table, "fetched_from", parts, live=False)
-        _steps.run(self.con, "fetch", wanted=wanted)
+        _steps.run(self.con, "fetch", wanted=wanted, unwanted=["position", *without])
         self.con.execute(f"DROP TABLE IF EXISTS {name}; ALTER TABLE fetched RENAME TO {name}")
 
     def derive(

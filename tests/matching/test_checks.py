@@ -171,6 +171,8 @@ def test_over_refunds():
         """,
     )
     assert breaks(run) == [("over_refund", "ch_1", 200)]
+    story = run.explain("ch_1").facts
+    assert (story.line_count, story.entry_count) == (3, 6)
 
 
 def test_reported_balances(tmp_path):
@@ -206,7 +208,10 @@ def test_old_holds():
 
 
 def test_wrong_reference():
-    lines = "l1 txn_1 01 charge +2900 other=charge_id=ch_1\nl2 txn_2 01 charge +1000 other=charge_id=ch_2"
+    lines = """
+        l1  txn_1  01  charge +2900  other=charge_id=ch_1
+        l2  txn_2  01  charge +1000  other=charge_id=ch_2
+    """
     (alert,) = reconcile(SALES, lines).alerts
     assert alert.kind == "wrong_reference"
     assert 'reference_column = "charge_id"' in alert.message

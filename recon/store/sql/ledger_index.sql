@@ -5,30 +5,34 @@
 -- is filed under its own node, which ledger_links ties to its references.
 WITH legs AS (
     SELECT
-        *,
-        CASE WHEN gateway_no IS NOT NULL THEN coalesce(md5_number(external_ref), 0) END AS digest
+        transaction_id,
+        position::UINTEGER AS position,
+        amount,
+        currency::currency_word AS currency,
+        occurred_at,
+        coalesce(getvariable('flags')[list_position(getvariable('accounts'), account)], 0) AS flag,
+        flag & getvariable('clearing_flags') <> 0 AS is_clearing,
+        flag & getvariable('fee_flags') <> 0 AS is_fee,
+        corrected(corrects, memo) IS NOT NULL AS is_correction,
+        CASE WHEN is_clearing THEN coalesce(md5_number(external_ref), 0) END AS digest
     FROM part_rows
-    LEFT JOIN (SELECT unnest(getvariable('roles'), recursive := true)) USING (account)
 ),
 
 transactions AS (
     SELECT
         hash(transaction_id) AS node,
-        min(position::UINTEGER) AS position,
-        max(position::UINTEGER) AS last_position,
+        min(position) AS position,
+        max(position) AS last_position,
         count(*) AS legs,
         sum(amount) AS imbalance,
-        sum(CASE WHEN gateway_no IS NOT NULL OR flag > 1 THEN amount END) AS gross,
-        sum(CASE WHEN flag > 1 THEN amount END) AS fee,
-        min(gateway_no) AS gateway_no,
-        max(gateway_no) AS last_gateway_no,
+        try_cast(sum(CASE WHEN is_clearing OR is_fee THEN amount ELSE 0 END) AS BIGINT) AS gross,
+        try_cast(sum(CASE WHEN is_fee THEN amount ELSE 0 END) AS BIGINT) AS fee,
+        bit_or(CASE WHEN is_correction THEN -1 ELSE flag END) AS flags,
         min(digest) AS digest,
         max(digest) AS last_digest,
-        bit_or(CASE WHEN corrected(corrects, memo) IS NULL THEN coalesce(flag, 0) ELSE -1 END) AS flags,
-        max(allows) AS allows,
         min(currency) AS currency,
         max(currency) AS last_currency,
-        min(CASE WHEN gateway_no IS NOT NULL THEN occurred_at END) AS cleared_at,
+        min(CASE WHEN is_clearing THEN occurred_at END) AS cleared_at,
         max(occurred_at) AS last_at
     FROM legs
     GROUP BY transaction_id
@@ -37,11 +41,11 @@ transactions AS (
 judged AS (
     SELECT
         *,
+        list_position(getvariable('gateway_flags'), flags & getvariable('clearing_flags')) - 1 AS gateway_no,
         coalesce(
-            gateway_no = last_gateway_no AND digest = last_digest AND digest <> 0
-            AND flags & ~allows = 0
-            AND currency = last_currency AND gross <> 0
-            AND try_cast(gross AS BIGINT) + 0 * try_cast(coalesce(fee, 0) AS BIGINT) IS NOT NULL,
+            flags & ~getvariable('allowed_flags')[gateway_no + 1] = 0
+            AND digest = last_digest AND digest <> 0 AND currency = last_currency
+            AND gross <> 0 AND fee IS NOT NULL,
             false
         ) AS plain
     FROM transactions
@@ -49,18 +53,18 @@ judged AS (
 
 SELECT
     CASE WHEN plain THEN key_half(digest) ELSE node END AS key,
-    CASE WHEN plain THEN check_half(digest) END AS key_check,
+    check_half(digest) AS key_check,
     node,
     position,
     legs::UINTEGER AS legs,
     plain,
-    NOT plain AND (gateway_no IS NOT NULL OR flags = -1) AS linked,
+    NOT plain AND flags & getvariable('clearing_flags') <> 0 AS linked,
     last_position - position + 1 <> legs AS scattered,
     imbalance <> 0 OR currency <> last_currency AS unproven,
-    gateway_no,
+    gateway_no::UTINYINT AS gateway_no,
     currency,
-    CASE WHEN plain THEN gross::BIGINT END AS gross,
-    CASE WHEN plain THEN coalesce(fee, 0)::BIGINT END AS fee,
+    gross,
+    fee,
     day_of(cleared_at) AS day,
     last_at
 FROM judged

@@ -5,14 +5,14 @@ SELECT
     check_half(digest) AS key_check,
     nullif(key_of(original_ref), 0) AS original_key,
     position::UINTEGER AS position,
-    kind,
+    kind::kind_word AS kind,
     digest IS NOT NULL AND kind NOT IN ('payout', 'fee') AND amount <> 0 AS plain,
-    currency,
+    currency::currency_word AS currency,
     amount,
     coalesce(fee, 0) AS fee,
-    original_currency,
+    original_currency::currency_word AS original_currency,
     original_amount,
-    payout_id,
+    payout_id::payout_word AS payout_id,
     day_of(reported_at) AS day,
     reported_at AS last_at
 FROM (SELECT *, md5_number(line_ref(kind, external_ref, payout_id)) AS digest FROM part_rows)

@@ -8,7 +8,9 @@ UNION ALL
 SELECT row_id
 FROM new_ids
 WHERE id_hash IN (
-    SELECT id_hash FROM new_ids GROUP BY id_hash HAVING count(*) > 1
+    SELECT id_hash
+    FROM (SELECT id_hash, lag(id_hash) OVER (ORDER BY id_hash) AS last_hash FROM new_ids)
+    WHERE id_hash = last_hash
     UNION ALL
     SELECT id_hash FROM held_hits
 );

@@ -1,17 +1,5 @@
 -- Would another column of the export match most of a sample of the unmatched lines? At most one row.
-WITH sample AS (
-    FROM work_lines
-    WHERE row_id IN (
-        SELECT row_id
-        FROM open_items
-        WHERE gateway = getvariable('gateway') AND side = 'gateway' AND kind <> 'payout'
-            AND rule IN ('alone', 'stale')
-        ORDER BY id
-        LIMIT 2000
-    )
-),
-
-candidates AS (
+WITH candidates AS (
     SELECT
         row_id,
         CASE WHEN contains(entry, '=') THEN trim(split_part(entry, '=', 1)) ELSE 'other_refs' END AS name,

@@ -8,7 +8,7 @@ FROM (
     UNION ALL
     SELECT feed, currency, day, 0, gross - fee FROM line_totals
     UNION ALL
-    SELECT gateway, currency, day, 0, own_gross::DECIMAL(38) FROM payout_sums WHERE implied
+    SELECT gateway, currency, day, 0, own_gross FROM payout_sums WHERE implied
 )
 GROUP BY ALL;
 

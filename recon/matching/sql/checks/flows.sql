@@ -6,23 +6,23 @@ SELECT
     currency, own_currency, payout_id, fee_day, fees_by_day, day, booked_on,
     CASE WHEN fee_day IS NULL OR fees_by_day THEN ref END AS ref,
     sum(lines)::BIGINT AS lines,
-    sum(gross)::HUGEINT AS gross,
-    sum(own_gross)::HUGEINT AS own_gross,
-    sum(abs(own_gross))::HUGEINT AS volume,
-    sum(fee)::HUGEINT AS fee,
-    sum(booked_fee)::HUGEINT AS booked_fee
+    sum(gross)::BIGINT AS gross,
+    sum(own_gross)::BIGINT AS own_gross,
+    sum(abs(own_gross))::UBIGINT AS volume,
+    sum(fee)::BIGINT AS fee,
+    sum(booked_fee)::BIGINT AS booked_fee
 FROM (SELECT * REPLACE (CASE WHEN fee <> 0 THEN ref END AS ref) FROM outcomes)
 GROUP BY ALL
 UNION ALL BY NAME
 SELECT
     getvariable('reference_gateways')[gateway_no + 1] AS gateway,
     'matched' AS bucket, false AS is_open, false AS is_opening, false AS fees_by_day,
-    currency, payout_id, day AS fee_day, gross::HUGEINT AS gross, volume::HUGEINT AS volume,
+    currency, payout_id, day AS fee_day, gross, volume,
     unnest([
         {'side': 'ledger', 'own_currency': currency, 'day': booked_on, 'booked_on': NULL, 'lines': 0,
-            'own_gross': gross::HUGEINT, 'fee': fee::HUGEINT, 'booked_fee': fee::HUGEINT},
+            'own_gross': gross, 'fee': fee, 'booked_fee': fee},
         {'side': 'gateway', 'own_currency': line_currency, 'day': day, 'booked_on': booked_on,
-            'lines': pairs, 'own_gross': line_gross::HUGEINT, 'fee': line_fee::HUGEINT, 'booked_fee': 0}
+            'lines': pairs, 'own_gross': line_gross, 'fee': line_fee, 'booked_fee': 0}
     ], recursive := true)
 FROM pair_totals;
 

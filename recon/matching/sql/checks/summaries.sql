@@ -34,7 +34,7 @@ GROUP BY ALL;
 CREATE TABLE line_sums AS
 SELECT
     gateway, own_currency AS currency, bucket, break_id, sum(lines)::BIGINT AS lines,
-    sum(own_gross)::BIGINT AS gross, sum(fee)::BIGINT AS fees, sum(volume)::DECIMAL(38) AS volume
+    sum(own_gross)::BIGINT AS gross, sum(fee)::BIGINT AS fees, sum(volume)::UBIGINT AS volume
 FROM flows
 WHERE lines > 0
 GROUP BY ALL;

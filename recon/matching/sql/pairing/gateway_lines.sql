@@ -9,8 +9,8 @@ SELECT
     external_ref,
     original_ref,
     currency,
-    line_gross(kind, amount)::HUGEINT AS gross,
-    line_fee(kind, amount::HUGEINT, fee) AS fee,
+    line_gross(kind, amount) AS gross,
+    line_fee(kind, amount, fee) AS fee,
     original_currency,
     original_amount,
     CASE WHEN kind = 'payout' THEN coalesce(payout_id, external_ref, id) ELSE payout_id END
@@ -27,7 +27,7 @@ CREATE TABLE payout_sums AS
 WITH members AS (
     SELECT
         feed AS gateway, currency, payout_id, sum(lines)::BIGINT AS lines,
-        sum(gross)::HUGEINT AS gross, sum(fee)::HUGEINT AS fees, min(day) AS first_day,
+        sum(gross)::BIGINT AS gross, sum(fee)::BIGINT AS fees, min(day) AS first_day,
         max(day) AS last_day, max(arrives_on) AS arrives_on
     FROM line_totals
     WHERE kind <> 'payout' AND payout_id IS NOT NULL
@@ -36,7 +36,7 @@ WITH members AS (
 
 own AS (
     SELECT
-        gateway, currency, payout_id, sum(gross) AS gross, sum(fee) AS fee, min("at") AS "at",
+        gateway, currency, payout_id, sum(gross)::BIGINT AS gross, sum(fee)::BIGINT AS fee, min("at") AS "at",
         max(arrives_on) AS arrives_on, max(bank_ref) AS bank_ref
     FROM gateway_lines
     WHERE kind = 'payout'

@@ -28,7 +28,7 @@ booked_in AS (
 
 summed_lines AS (
     SELECT
-        feed AS gateway, kind, currency, gross::HUGEINT AS gross, fee::HUGEINT AS fee, payout_id,
+        feed AS gateway, kind, currency, gross::BIGINT AS gross, fee::BIGINT AS fee, payout_id,
         midnight_of(day) AS "at", day, lines, converted
     FROM line_totals
     WHERE is_summed(feed, kind)

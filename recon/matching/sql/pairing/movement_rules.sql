@@ -54,11 +54,14 @@ SELECT
     ref,
     currency,
     "at",
-    min(CASE WHEN role = 'clearing' THEN row_id END) AS row_id,
-    sum(CASE WHEN role IN ('clearing', 'fee') THEN amount ELSE 0 END) AS gross,
-    sum(CASE WHEN role = 'fee' THEN amount ELSE 0 END) AS fee,
-    sum(CASE WHEN role = 'bank' THEN amount END) AS banked,
-    sum(CASE WHEN role = 'rounding' THEN amount ELSE 0 END) AS rounding,
+    coalesce(
+        min(CASE WHEN role = 'clearing' AND leg.transaction_id = owner THEN row_id END),
+        arg_min(row_id, CASE WHEN role = 'clearing' AND leg.transaction_id <> owner THEN leg.transaction_id END)
+    ) AS row_id,
+    sum(CASE WHEN role IN ('clearing', 'fee') THEN amount ELSE 0 END)::BIGINT AS gross,
+    sum(CASE WHEN role = 'fee' THEN amount ELSE 0 END)::BIGINT AS fee,
+    sum(CASE WHEN role = 'bank' THEN amount END)::BIGINT AS banked,
+    sum(CASE WHEN role = 'rounding' THEN amount ELSE 0 END)::BIGINT AS rounding,
     bool_or(role = 'fee' AND amount <> 0) AS has_fee_leg,
     bool_or(leg.transaction_id <> owner) AS folded
 FROM query_table(filed_legs) AS leg

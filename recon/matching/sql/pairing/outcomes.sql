@@ -80,14 +80,14 @@ SELECT
     CASE WHEN keeps_text THEN ref END AS ref,
     CASE WHEN keeps_text THEN id END AS id,
     currency,
-    gross::DECIMAL(38) AS gross,
+    gross,
     own_currency,
-    own_gross::DECIMAL(38) AS own_gross,
-    fee::DECIMAL(38) AS fee,
+    own_gross,
+    fee,
     CASE
         WHEN fees_agree THEN CASE WHEN side = 'gateway' THEN fee ELSE 0 END
         WHEN side = 'ledger' THEN fee ELSE 0
-    END::DECIMAL(38) AS booked_fee,
+    END::BIGINT AS booked_fee,
     struct_extract_at(home, 1) AS payout_id,
     struct_extract_at(home, 2) AS fee_day,
     fees_by_day,
@@ -95,7 +95,7 @@ SELECT
         WHEN side = 'gateway' THEN 0
         WHEN final_bucket = 'fx_rounding' AND row_id = ledger_row THEN difference + rounding
         ELSE coalesce(rounding, 0)
-    END::DECIMAL(38) AS residue,
+    END::BIGINT AS residue,
     coalesce(lines, 0)::BIGINT AS lines,
     coalesce(is_opening, false) AS is_opening,
     is_summary,

@@ -6,11 +6,11 @@ CREATE OR REPLACE TABLE pair_totals AS
 SELECT
     odd_key, gateway_no, currency, line_currency, payout_id, booked_on, day,
     sum(sign * pairs)::BIGINT AS pairs,
-    sum(sign * gross) AS gross,
-    sum(sign * fee) AS fee,
-    sum(sign * line_gross) AS line_gross,
-    sum(sign * line_fee) AS line_fee,
-    sum(sign * volume) AS volume
+    sum(sign * gross)::BIGINT AS gross,
+    sum(sign * fee)::BIGINT AS fee,
+    sum(sign * line_gross)::BIGINT AS line_gross,
+    sum(sign * line_fee)::BIGINT AS line_fee,
+    sum(sign * volume::HUGEINT)::UBIGINT AS volume
 FROM (
     SELECT *, 1 AS sign FROM pair_totals
     UNION ALL

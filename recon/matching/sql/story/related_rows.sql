@@ -1,9 +1,13 @@
 -- Which rows may belong to the story? Those under its references, and their corrections.
 INSERT INTO asked_ids SELECT id FROM outcomes WHERE ref IN (FROM asked_refs) AND id IS NOT NULL;
 
+-- An over-refund is about the charge's whole family.
+CREATE OR REPLACE TABLE story_family AS
+SELECT other AS key FROM edges WHERE tie = 'family' AND node IN (SELECT key_of(ref) FROM asked_refs);
+
 CREATE OR REPLACE TABLE story_keys AS
 WITH RECURSIVE
-named AS (SELECT key_of(ref) AS key FROM asked_refs),
+named AS (SELECT key_of(ref) AS key FROM asked_refs UNION FROM story_family),
 
 nodes(key) AS (
     SELECT node FROM edges WHERE tie IN ('reference', 'line') AND other IN (FROM named)

@@ -1,4 +1,10 @@
 -- The story's rows, confirmed on their text, and what became of them.
+INSERT INTO asked_refs
+SELECT DISTINCT external_ref
+FROM story_lines
+WHERE original_ref IN (FROM asked_refs) AND key_of(external_ref) IN (FROM story_family)
+    AND external_ref IS NOT NULL;
+
 CREATE OR REPLACE TABLE story_entries AS
 WITH RECURSIVE
 links AS (SELECT DISTINCT transaction_id, corrected(corrects, memo) AS corrects FROM story_entries),
@@ -21,6 +27,7 @@ CREATE OR REPLACE TABLE story_lines AS
 SELECT *, reported_at > getvariable('as_of') AS is_later
 FROM story_lines
 WHERE external_ref IN (FROM asked_refs) OR settlement_line_id IN (FROM asked_ids)
+    OR original_ref IN (FROM asked_refs)
     OR (kind = 'payout' AND payout_id IN (FROM asked_refs))
 ORDER BY reported_at, settlement_line_id;
 
