@@ -45,6 +45,7 @@ def convert(con: Connection, request: Request, table: Table, plan: Plan) -> Read
         raise bad_row(request, row, problem)
     statements = plan.controls(con, request) if plan.controls else ()
     rows = f"SELECT {', '.join(request.schema.columns)}, source_row FROM read_rows"
+    rows += " ORDER BY source_row"
     if request.schema.name == "bank":
         rows = _bank_rows(rows)
     _write(con, request, _numbered(request.schema, rows) if plan.repeats else rows)

@@ -26,9 +26,8 @@ def load(con: Connection, request: Request, table: Table, plan: Plan) -> None:
     _check_widths(con, request, table)
     rows = "(FROM read_raw WHERE role = 'data')"
     if plan.sections:
-        heading = "CASE WHEN role = 'heading' THEN label END"
-        rows = f"""(SELECT *, last_value({heading} IGNORE NULLS) OVER (ORDER BY source_row)
-            AS section FROM read_raw QUALIFY role = 'data')"""
+        headings = "SELECT source_row, label AS section FROM read_raw WHERE role = 'heading'"
+        rows = f"(FROM {rows} ASOF LEFT JOIN ({headings}) USING (source_row))"
     if plan.fill_down:
         filled = ", ".join(f"coalesce({c}, first({c}) OVER entry) AS {c}" for c in plan.fill_down)
         journal = f"count({plan.fill_down[0]}) OVER (ORDER BY source_row)::VARCHAR"
