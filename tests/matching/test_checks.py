@@ -235,3 +235,28 @@ def test_the_proof_fails_on_a_corrupted_result(corruption):
     assert not steps.rows(con, "checks/proof")
     con.execute(corruption)
     assert steps.rows(con, "checks/proof")
+
+
+def test_a_stray_fee_beside_an_open_item_is_told_at_its_own_size():
+    run = reconcile(
+        """
+        t1  ch_1  01  clearing +2813  fees +87  revenue -2900
+        t9  po_1  03  bank +3783  fees +20  clearing -3803
+        """,
+        LINES + PAYOUT_LINE,
+    )
+    assert breaks(run) == [("fee_mismatch", "po_1", 20), ("missing_in_ledger", "ch_2", -1000)]
+
+
+def test_a_fee_in_transit_does_not_take_a_line_that_is_booked():
+    run = reconcile(
+        SALES
+        + """
+        t7  fee_1  02  fees +50  clearing -50
+        t8  fee_2  03  fees +50  clearing -50
+        t9  po_1   03  bank +3733  fees +117  clearing -3850
+        """,
+        LINES + "l8  fee_1  02  fee -50  payout=po_1\nl9  -  03  payout -3733  payout=po_1",
+        as_of="2026-09-03",
+    )
+    assert breaks(run) == []

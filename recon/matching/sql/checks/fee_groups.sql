@@ -1,7 +1,8 @@
 -- The two sides' fees, by the payout that holds them or else by calendar month. One row a group.
 --
 -- An open item's fee is no second break. The ledger may have booked it (with the payout) or not
--- (with the missing charge), so `differences` holds each reading, and `difference` the smallest.
+-- (with the missing charge), so `differences` holds each reading. Any that is zero clears the group;
+-- otherwise `difference` is the one that fits how the settled items' fees were booked.
 CREATE TABLE fee_groups AS
 WITH styles AS (
     SELECT
@@ -13,7 +14,7 @@ WITH styles AS (
 fees AS (
     SELECT
         gateway, own_currency AS currency, payout_id, coalesce(fee_day, day) AS fee_day, bucket, is_open,
-        CASE WHEN fees_by_day THEN ref END AS day_ref, booked_fee,
+        CASE WHEN fees_by_day THEN ref END AS day_ref, booked_fee, is_lump,
         CASE WHEN side = 'gateway' THEN fee ELSE 0 END AS charged
     FROM flows
     WHERE (fee_day IS NOT NULL OR fees_by_day) AND bucket <> 'before_start'
@@ -113,6 +114,7 @@ summed AS (
         gateway, currency, basis, name,
         sum(booked_fee) AS booked,
         sum(charged) AS charged_in_all,
+        coalesce(bool_or(booked_fee <> 0 AND NOT is_lump AND NOT is_open), false) AS with_charges,
         coalesce(bool_or(bucket = 'opening'), false) AS has_opening,
         [
             coalesce(sum(booked_fee - charged) FILTER (NOT is_open), 0),
@@ -126,6 +128,9 @@ summed AS (
 
 SELECT
     *,
-    list_reduce(differences, lambda best, next: CASE WHEN abs(next) < abs(best) THEN next ELSE best END)
-        AS difference
+    CASE
+        WHEN 0 IN differences THEN 0
+        WHEN with_charges THEN differences[1]
+        ELSE list_reduce(differences[2:], lambda best, next: if(abs(next) < abs(best), next, best))
+    END AS difference
 FROM summed;

@@ -1,7 +1,7 @@
 -- Where does a ledger fee belong that has no line under its reference? One row a fee.
 --
--- With the payout or month that its reference names; else with the one fee line of its amount
--- within the window. What is left is placed in a month by fee_groups.
+-- With the payout or month that its reference names; else with the one unbooked fee line of its
+-- amount within the window. What is left is placed in a month by fee_groups.
 CREATE TABLE loose_fees AS
 WITH loose AS MATERIALIZED (
     SELECT row_number() OVER () AS no, gateway, own_currency AS currency, ref, day, booked_fee
@@ -13,6 +13,7 @@ WITH loose AS MATERIALIZED (
 fee_lines AS MATERIALIZED (
     SELECT row_number() OVER () AS no, gateway AS lot, currency, fee::HUGEINT AS amount, day, payout_id
     FROM outcomes
+    ANTI JOIN (FROM outcomes WHERE bucket = 'fee' AND side = 'ledger') USING (gateway, ref)
     WHERE bucket = 'fee' AND side = 'gateway' AND EXISTS (FROM loose)
 ),
 
