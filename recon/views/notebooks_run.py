@@ -84,6 +84,8 @@ def execute(notebook: NotebookNode, parameters: Mapping[str, object], name: str)
                 kernel_name=NATIVE_KERNEL_NAME,
                 language="python",
                 progress_bar=False,
+                # Otherwise the kernel may log its own orderly shutdown as an error.
+                extra_arguments=["--IPKernelApp.log_level=CRITICAL"],
                 kernel_manager_class=_kernel_manager(Path(private)),
             )
         except papermill.PapermillExecutionError as error:

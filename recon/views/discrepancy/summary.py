@@ -8,7 +8,7 @@ from recon.views import html
 from recon.views.discrepancy.facts import rows, share
 from recon.views.html import Html, counted, day_text, words
 
-_AGREEING = ("matched", "fx_rounding", "fx_rate")
+_AGREEING = ("matched", "matched_by_hand", "fx_rounding", "fx_rate")
 _UNPAIRED_BY_NATURE = ("fee", "held", "conversion", "before_start")
 
 
