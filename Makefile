@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
 
-.PHONY: demo test lint bench faults wheel-check lock
+.PHONY: demo test lint bench faults notebooks lock
 
 demo: $(READY)
 	$(BIN)/recon demo
@@ -18,6 +18,13 @@ lint: $(READY)
 
 bench: $(READY)
 	$(BIN)/python -m benchmarks $(ARGS)
+
+faults: $(READY)
+	$(BIN)/python -m tests.faults --kills 1000
+
+# Save fresh outputs in the notebooks, which the tests compare against.
+notebooks: $(READY)
+	$(BIN)/python notebooks/refresh.py
 
 # Needs uv. The lock holds names and versions only.
 lock:
