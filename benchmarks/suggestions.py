@@ -52,6 +52,7 @@ KNOWN: dict[str, Damage] = {
     "cut short": lambda ref, dice: (ref[: len(ref) * 9 // 10], None),
     "prefixed": lambda ref, dice: (f"shop/{ref}", None),
     "in the text": lambda ref, dice: (None, f"Payment for {ref}, thank you"),
+    "percent-encoded": lambda ref, dice: (ref.replace("-", "%2D").replace("_", "%5F"), None),
 }
 # These only measure. Tuning a rule to one of them means moving it to KNOWN.
 HELD_OUT: dict[str, Damage] = {
@@ -63,7 +64,8 @@ HELD_OUT: dict[str, Damage] = {
     ),
     "wrapped": lambda ref, dice: (f"REF:{ref}#{dice.randrange(9)}", None),
     "masked": lambda ref, dice: ("****" + ref[-8:], None),
-    "percent-encoded": lambda ref, dice: (ref.replace("-", "%2D").replace("_", "%5F"), None),
+    "a chunk lost": lambda ref, dice: (ref[:4] + ref[7:], None),
+    "pasted twice": lambda ref, dice: (ref + ref, None),
     "look-alike letters": lambda ref, dice: (
         ref.translate(str.maketrans("aceI", "\u0430\u0441\u0435\u0406")),
         None,
@@ -72,7 +74,7 @@ HELD_OUT: dict[str, Damage] = {
         f"JE{dice.randrange(10**9)}",
         f"re {ref.upper()} (card)",
     ),
-    "placeholder": lambda ref, dice: ("n/a", None),
+    "in a link": lambda ref, dice: (None, f"https://shop.example/pay?id={ref}&v=2"),
 }
 
 
@@ -158,7 +160,7 @@ def score(book: recon.Book, kinds: dict[str, str]) -> Score:
         priced[amount].append((name, day, due))
 
     def is_tied(name: str) -> bool:
-        return kinds[name] in ("blank", "placeholder") and any(
+        return kinds[name] == "blank" and any(
             other != name and day <= other_due and other_day <= due
             for amount, day, due in halves[name]
             for other, other_day, other_due in priced[amount]
@@ -208,7 +210,7 @@ def seconds_for(folder: Path, items: int) -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--payments", type=int, default=50_000, help="in each book")
-    parser.add_argument("--seeds", type=int, nargs="+", default=[101, 102])
+    parser.add_argument("--seeds", type=int, nargs="+", default=[201, 202])
     parser.add_argument("--open", type=int, default=100_000, help="open items a side, for the time")
     options = parser.parse_args()
     with workspace() as folder:

@@ -52,8 +52,12 @@ class FeeAudit(Page):
         title = f"{count} charged more than agreed at {', '.join(self.gateways)}"
         sums = ("charged", "agreed", "excess")
         rows = [
-            (m["month"], m["gateway"], f"{m['lines']:,}")
-            + tuple(format_money(m[name], m["currency"]) for name in sums)
+            (
+                m["month"],
+                m["gateway"],
+                f"{m['lines']:,}",
+                *(format_money(m[name], m["currency"]) for name in sums),
+            )
             for m in months
         ]
         headers = ("month", "gateway", "lines", *sums)

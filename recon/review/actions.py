@@ -20,6 +20,8 @@ from recon.review.log import KIND, NOTES, Case, Decision, differences, parts_of
 from recon.review.notes import steps
 from recon.review.view import View, listed
 
+_ROUTINE, _MOST_ROUTINE = ("fx_rounding", "fx_rate"), 500
+
 
 def person(who: str | None) -> str:
     """The name given, or else the one that the environment knows. Nothing proves it."""
@@ -106,7 +108,7 @@ class Actions:
             done = self._carry_out(target)
             return self._append(
                 replace(
-                    self._draft("approve", why, done.cases if done.cases != target.cases else []),
+                    self._draft("approve", why, done.cases if target.remainder == "adjust" else []),
                     target=number,
                     transactions=done.transactions,
                     posted_after=done.posted_after,
@@ -155,7 +157,10 @@ class Actions:
                     "The book has changed since you looked: one of these adjustments is booked "
                     "already. Nothing was recorded. List them again."
                 )
-            return replace(decision, transactions=keys, posted_after=head)
+            # Every run reads every decision, and the entries themselves record routine residue.
+            is_long = len(decision.cases) > _MOST_ROUTINE
+            cases = tuple(c for c in decision.cases if not (is_long and c.bucket in _ROUTINE))
+            return replace(decision, cases=cases, transactions=keys, posted_after=head)
         if decision.remainder == "adjust":
             done = adjustments.post_remainders(self.view, self.poster, decision)
             return replace(done, posted_after=head)

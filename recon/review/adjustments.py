@@ -115,7 +115,8 @@ def post_remainders(view: View, poster: Poster, match: Decision) -> Decision:
     """Book what is left of a match, and return it with those entries among its cases."""
     settings, head = view.result.snapshot.settings, view.store.journal.head()
     account = match.account or settings.review.write_off_account
-    entries, parts = [], {}
+    entries: list[dict[str, object]] = []
+    parts: dict[str, int] = {}
     for part in parts_of(match.cases):
         item_at = max(case.occurred_at for case in part)
         at, gateway = _open_time(view, item_at), part[0].gateway

@@ -72,6 +72,8 @@ class Decision(Struct, frozen=True, kw_only=True, omit_defaults=True):
         if self.action == "unmatch":
             return f"Unmatch {self.items[0].external_ref}"
         names = list(dict.fromkeys(case.name for case in self.cases))
+        if self.action == "adjust" and len(self.transactions) > len(self.cases):
+            return f"Adjust {len(self.transactions):,} items"
         what = ", ".join(names) if len(names) <= 3 else f"{len(self.cases):,} items"
         if self.action == "assign":
             return f"Assign {what} to {self.owner or 'nobody'}"
@@ -121,7 +123,7 @@ class Log:
         self.seq = max(self.seq, upto)
         for decision in news:
             self.decisions[decision.number] = decision
-            if decision.target is not None:
+            if decision.target is not None and decision.action in ("approve", "undo"):
                 index = self.approvals if decision.action == "approve" else self.undoings
                 index[decision.target] = decision
         return news

@@ -20,8 +20,13 @@ def suggest(result: Result) -> None:
     steps.run(result.con, "suggesting/rows")
     result.tables.fetch("ledger", "lone_entry_rows", "lone_entries")
     result.tables.fetch("settlements", "lone_line_rows", "lone_lines")
-    for step in ("pool", "references", "amounts", "sums", "worded"):
-        steps.run(result.con, f"suggesting/{step}")
+    # Left to itself, the planner may join both sides on their dates first, which is quadratic.
+    result.con.execute("SET disabled_optimizers = 'join_order'")
+    try:
+        for step in ("pool", "references", "amounts", "sums", "worded"):
+            steps.run(result.con, f"suggesting/{step}")
+    finally:
+        result.con.execute("RESET disabled_optimizers")
 
 
 def open_ones(view: View, break_id: str | None) -> pl.DataFrame:

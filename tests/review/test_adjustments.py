@@ -129,6 +129,15 @@ def test_a_post_shows_at_once_and_can_be_undone_and_posted_again(tmp_path):
     assert breaks(book.reconcile(END)) == [] and balance(book, "fx_gain_loss") == 500
 
 
+def test_undoing_every_remedy_brings_back_the_same_breaks(tmp_path):
+    book = new_book(tmp_path, TOLERANT, LEDGER, LINES)
+    desk = open_desk(book)
+    before = breaks(desk.run)
+    desk.undo(desk.post_adjustment())
+    desk.refresh()
+    assert breaks(desk.run) == before and legs(desk) == REMEDIES
+
+
 def test_a_cause_that_recurs_is_adjusted_again(tmp_path):
     book = new_book(tmp_path, "", *FAR)
     for amount in (5000, 5500, 5000):
@@ -161,6 +170,18 @@ def test_a_closed_period_is_left_as_it_was(tmp_path):
     assert book.close("2026-09") == marker
     assert CliRunner().invoke(main, ["verify", "--book", str(tmp_path)]).exit_code == 0
     assert statuses(book) == [("adjust", "standing"), ("unmatch", "standing")]
+
+
+def test_the_remainder_of_carried_items_is_booked_in_the_open_period(tmp_path):
+    book = new_book(tmp_path, "", "t1 a 30 clearing +500 revenue -500", "l1 b 30 charge 480")
+    book.close("2026-09")
+    desk = book.review("Ana")
+    desk.match(ids(desk, "a", "b"), "A coupon", remainder="adjust")
+
+    assert bridge(desk.run) == {"matched_by_hand": 0}
+    september = book.reconcile(END, remember=False)
+    assert bridge(september) == {"matched_by_hand": 20}
+    assert book.decisions_of(september)["status"].to_list() == ["standing"]
 
 
 def test_a_duplicate_is_reversed_alone_and_as_corrected(tmp_path):

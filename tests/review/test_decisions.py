@@ -1,4 +1,5 @@
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -171,6 +172,7 @@ def test_unmatch_opens_both_sides_until_it_is_undone(book, name):
     parted = {("missing_in_gateway", "ch_1", 2900), ("missing_in_ledger", "ch_1", -2900)}
 
     assert parted <= set(breaks(desk.run)) and parted <= set(breaks(book.reconcile(END)))
+    assert desk.suggestions(ids(desk, "ch_1")[0]).is_empty()
     desk.undo(taken)
     assert buckets(desk.run)["l1"] == buckets(book.reconcile(END))["l1"] == "matched"
 
@@ -266,7 +268,7 @@ def test_what_has_changed_or_was_rejected_cannot_be_approved(tmp_path):
     taken = ana.accept(ids(ana, "ch_2"), "Known")
     book.ingest_settlements(gateway("l2 ch_2 01 charge +9000"), supersede=True)
     ben = open_desk(book, "Ben")
-    with pytest.raises(RefusedError, match="now differs by -90.00 USD"):
+    with pytest.raises(RefusedError, match=r"now differs by -90\.00 USD"):
         ben.approve(taken)
     ben.undo(taken, "Rejected")
     with pytest.raises(RefusedError, match="Ben has undone it"):
@@ -301,8 +303,6 @@ def test_changed_rows_make_a_view_stale_and_unrelated_writes_do_not(book):
 
 
 def test_of_two_people_deciding_at_once_one_is_refused(book):
-    from concurrent.futures import ThreadPoolExecutor
-
     desks = [open_desk(recon.open(book.folder), name) for name in ("Ana", "Ben")]
     chosen = ids(desks[0], "ch_3")
     with ThreadPoolExecutor() as pool:

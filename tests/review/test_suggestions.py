@@ -88,12 +88,24 @@ def test_whole_tokens_in_the_text_beat_shared_chunks(tmp_path):
     assert proposals(open_desk(book)) == {("45 2019 00014", "x"): "confident", ("14", "y"): 0}
 
 
-def test_the_next_number_at_a_common_price_is_not_confident(tmp_path):
-    entries = "\n".join(entry(n, f"INV-{1000 + n}", 999) for n in range(20) if n != 8)
-    lines = "\n".join(f"l{n} INV-{1000 + n} 01 charge 999" for n in range(20) if n != 7)
+@pytest.mark.parametrize("series", ["INV-", "EU2A-W7-"])
+def test_the_next_number_at_a_common_price_is_not_confident(tmp_path, series):
+    entries = "\n".join(entry(n, f"{series}{1000 + n}", 999) for n in range(20) if n != 8)
+    lines = "\n".join(f"l{n} {series}{1000 + n} 01 charge 999" for n in range(20) if n != 7)
     assert proposals(open_desk(new_book(tmp_path, "", entries, lines))) == {
-        ("INV-1007", "INV-1008"): 0
+        (f"{series}1007", f"{series}1008"): 0
     }
+
+
+def test_a_common_word_in_the_text_is_not_confident(tmp_path):
+    entries = f"{entry(1, 'Stripe', 999)}\n{entry(2, 'ch_2', 999)}"
+    lines = "l1 ch_1 02 charge 999 other=via/stripe\nl2 ch_2 01 charge 999"
+    assert proposals(open_desk(new_book(tmp_path, "", entries, lines))) == {("Stripe", "ch_1"): 0}
+
+
+def test_a_placeholder_is_no_reference(tmp_path):
+    book = new_book(tmp_path, "", entry(1, "N/A", 999), "l1 ch_1 02 charge 999")
+    assert proposals(open_desk(book)) == {(None, "ch_1"): "confident"}
 
 
 def test_one_to_many_by_name_and_by_sum(tmp_path):

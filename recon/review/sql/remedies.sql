@@ -45,7 +45,7 @@ WITH netted AS (
 with_payouts AS (
     SELECT gateway, currency, ref AS payout_id, sum(fee) AS booked
     FROM outcomes
-    WHERE side = 'ledger' AND (kind = 'payout' OR bucket = 'fee')
+    WHERE side = 'ledger' AND (kind = 'payout' OR bucket = 'fee') AND bucket <> 'duplicate_entry'
         AND ref IN (SELECT payout_id FROM payout_facts)
     GROUP BY ALL
 )

@@ -64,7 +64,7 @@ pairs AS (
 
 judged AS (
     SELECT
-        pairs.*, x.ref IS NULL OR y.ref IS NULL AS is_blank, x.is_break AND y.is_break AS is_overdue,
+        pairs.*, x.lot = '' AS is_bank, x.ref IS NULL OR y.ref IS NULL AS is_blank, x.is_break AND y.is_break AS is_overdue,
         greatest(p.rivals, q.rivals) - 1 AS rivals, greatest(p.strangers, q.strangers) AS strangers
     FROM pairs
     JOIN loose AS x ON x.no = a
@@ -72,7 +72,7 @@ judged AS (
     JOIN odds AS p ON p.no = a
     JOIN odds AS q ON q.no = b
     -- Two items that are both still in time, each under its own reference, are simply in transit.
-    WHERE x.day <= y.due AND y.day <= x.due AND (
+    WHERE x.day <= y.due AND y.day <= x.due AND coalesce(x.ref <> y.ref, true) AND (
         x.ref IS NULL OR y.ref IS NULL OR x.lot = '' OR (x.is_break AND y.is_break)
         OR (distance IS NOT NULL AND (x.is_break OR y.is_break))
     )
@@ -84,4 +84,6 @@ SELECT
     coalesce(ties, rivals),
     coalesce(reason, CASE WHEN is_blank THEN 'One has no reference.' ELSE 'Their references are unrelated.' END)
     || CASE WHEN rivals = 0 THEN ' Nothing else that is open has this amount in the window.' ELSE '' END
-FROM judged;
+FROM judged
+-- Among many strangers at one price, each under a reference of its own, none stands out.
+WHERE is_blank OR distance IS NOT NULL OR is_bank OR rivals <= 3;

@@ -16,7 +16,10 @@ WITH texts AS (
 items AS (
     SELECT
         break_id, gateway, gateway AS lot, (ledger_amount IS NULL)::INT AS side, bucket, currency,
-        coalesce(ledger_amount, gateway_amount) AS amount, external_ref AS ref, text, occurred_at,
+        coalesce(ledger_amount, gateway_amount) AS amount,
+        CASE WHEN NOT regexp_full_match(external_ref, '(?i)n/?a|none|null|unknown|tbd|0+|[^\pL\pN]+')
+            THEN external_ref END AS ref,
+        text, occurred_at,
         coalesce(due, day_of(occurred_at) + 7) AS due, is_break
     FROM open_cases LEFT JOIN texts USING (break_id)
     WHERE bucket IN ('missing_in_gateway', 'missing_in_ledger', 'in_transit')
@@ -40,7 +43,9 @@ SELECT
     nullif(regexp_replace(upper(left(ref, 100)), '[^\pL\pN]', '', 'g'), '') AS plain,
     translate(plain, 'OIL', '011') AS shape,
     -- Neighbours in a series differ by one character, so there a near miss proves little.
-    regexp_full_match(plain, '\pL*\d+\pL{0,2}') OR contains(plain, '0000') AS is_numbered
+    regexp_full_match(plain, '\pL*\d+\pL{0,2}') OR contains(plain, '0000') AS is_numbered,
+    -- A word or a date, such as "Stripe" or "2026-09-01", may stand on any number of items.
+    regexp_full_match(ref, '[\pL ]{1,15}|\pL+([ ./-]\pL+)+|\d{1,4}[./-]\d\d?[./-]\d{1,4}') AS is_vague
 FROM items
 WINDOW lots AS (PARTITION BY lot, currency)
 QUALIFY min(side) OVER lots <> max(side) OVER lots;

@@ -2,8 +2,8 @@
 -- stands as whole tokens in the other's reference or text, whatever their amounts.
 CREATE OR REPLACE TABLE mentions AS
 WITH names AS MATERIALIZED (
-    SELECT no, lot, side, currency, len(words) AS size, array_to_string(words, '') AS key,
-        regexp_full_match(key, '\d{0,5}') AS is_short
+    SELECT no, lot, side, currency, ref, len(words) AS size, array_to_string(words, '') AS key,
+        is_vague, is_vague OR regexp_full_match(key, '\d{0,5}') AS is_short
     FROM (SELECT *, words_of(left(ref, 100)) AS words FROM pool WHERE length(plain) >= 4)
     WHERE length(key) >= 4 OR NOT regexp_full_match(key, '\d*')
 ),
@@ -38,8 +38,12 @@ rare_names AS (FROM names QUALIFY count(*) OVER (PARTITION BY lot, side, currenc
 SELECT
     CASE side WHEN 0 THEN name.no ELSE hit.no END AS a,
     CASE side WHEN 0 THEN hit.no ELSE name.no END AS b,
-    min(name.no) AS named, bool_or(is_whole) AS is_whole, bool_and(is_short) AS is_short
+    min(name.no) AS named, bool_or(is_whole) AS is_whole, bool_and(is_short) AS is_short,
+    bool_and(is_vague) AS is_vague
 FROM rare_names AS name JOIN hits AS hit USING (lot, side, currency, key)
+JOIN (SELECT no, ref FROM pool) AS other ON other.no = hit.no
+-- An entry and a line that are open under one reference were parted by a person, or by their signs.
+WHERE lot = '' OR name.ref IS DISTINCT FROM other.ref
 GROUP BY ALL;
 
 -- Damage in one place leaves a reference's start or its end, so its counterpart sorts beside it
@@ -58,12 +62,12 @@ WITH pairs AS (
 compared AS MATERIALIZED (
     SELECT
         a, b, x.ref AS x_ref, y.ref AS y_ref, x.shape AS x_shape, y.shape AS y_shape,
-        x.is_numbered OR y.is_numbered AS is_numbered,
+        x.is_numbered OR y.is_numbered AS is_numbered, x.is_vague OR y.is_vague AS is_vague,
         x.day <= y.due AND y.day <= x.due AS is_timely,
         least(length(x.shape), length(y.shape)) AS size,
         contains(x.shape, y.shape) OR contains(y.shape, x.shape) AS is_inside
     FROM pairs JOIN priced AS x ON x.no = a JOIN priced AS y ON y.no = b
-    WHERE size >= 4 AND (is_inside OR jaro_similarity(x.shape, y.shape) >= 0.78)
+    WHERE size >= 4 AND x.ref <> y.ref AND (is_inside OR jaro_similarity(x.shape, y.shape) >= 0.78)
 ),
 
 measured AS (
@@ -71,9 +75,16 @@ measured AS (
         *,
         CASE WHEN is_inside THEN abs(length(x_shape) - length(y_shape))
             ELSE damerau_levenshtein(x_shape, y_shape) END AS distance,
+        -- Whatever its prefix, a series shows in references that differ only in their count.
+        regexp_replace(x_ref, '\d{3,}(\D*)$', '\1') = regexp_replace(y_ref, '\d{3,}(\D*)$', '\1') OR (
+            len(regexp_extract_all(x_ref, '\d+')) <= 3
+            AND regexp_replace(x_ref, '\d', '0', 'g') = regexp_replace(y_ref, '\d', '0', 'g')
+            AND regexp_matches(x_ref, '\d{3}')
+        ) AS is_serial,
         CASE
-            WHEN distance = 0 THEN 3
-            WHEN NOT is_numbered AND size >= 8 AND (is_inside OR distance <= least(size // 6, 3)) THEN 2
+            WHEN distance = 0 AND NOT is_vague THEN 3
+            WHEN NOT (is_numbered OR is_serial OR is_vague) AND size >= 8
+                AND (is_inside OR distance <= least(size // 6, 3)) THEN 2
             WHEN distance <= 2 AND is_timely AND regexp_matches(x_ref, '\d{4}')
                 AND regexp_extract_all(x_ref, '\d+') = regexp_extract_all(y_ref, '\d+') THEN 2
             WHEN is_timely AND size >= 6 AND (is_inside OR distance <= size // 4) THEN 1
@@ -90,7 +101,7 @@ graded AS (
     FROM measured
     WHERE grade IS NOT NULL
     UNION ALL
-    SELECT a, b, 3, -1, CASE
+    SELECT a, b, CASE WHEN mentions.is_vague THEN 1 ELSE 3 END, -1, CASE
         WHEN is_whole THEN format('{} and {} differ only in case, punctuation or leading zeros.', x.ref, y.ref)
         ELSE format('{} stands whole in the other''s reference or text.', CASE named WHEN a THEN x.ref ELSE y.ref END)
     END
