@@ -27,9 +27,8 @@ from recon.demo.book import load
 PERIOD, AS_OF = "2026-09", "2026-09-30"
 BARE_SORT = """
 import duckdb, sys
-duckdb.execute(
-    "CREATE TABLE sorted AS FROM read_parquet(?) ORDER BY occurred_at, ledger_entry_id", sys.argv[1:]
-)
+query = "CREATE TABLE sorted AS FROM read_parquet(?) ORDER BY occurred_at, ledger_entry_id"
+duckdb.execute(query, sys.argv[1:])
 print(duckdb.execute("SELECT count(*) FROM sorted").fetchone()[0])
 """
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from datetime import UTC, datetime
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from recon.api.core import BookCore
@@ -15,15 +14,16 @@ from recon.ledger.poster import reversal_key
 from recon.ledger.postings import Postings
 from recon.model.calendars import When, parse_when
 from recon.store.snapshot import Snapshot
+from recon.store.store import Store
 
 if TYPE_CHECKING:
     import polars as pl
 
 
 class Posting(BookCore):
-    @cached_property
-    def poster(self) -> Poster:
-        return Poster(self.store)
+    def __init__(self, store: Store) -> None:
+        super().__init__(store)
+        self.poster = Poster(store)
 
     def post(self, what: Transaction | Iterable[Transaction] | pl.DataFrame) -> Posted:
         """Append one transaction, several, or a frame of legs: all of them, or none.
@@ -34,7 +34,8 @@ class Posting(BookCore):
             import polars as pl
 
             if isinstance(what, pl.DataFrame):
-                return post_frame(self.store, what)
+                with self.poster.turn:
+                    return post_frame(self.store, what)
         posted = self.poster.post(what if isinstance(what, Iterable) else [what])
         self.poster.tidy()
         return posted

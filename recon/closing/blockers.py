@@ -18,8 +18,13 @@ _steps = Steps(__file__)
 
 @dataclass(frozen=True)
 class Blocker:
+    """Open breaks give one blocker a ``bucket``, which ``names`` the oldest of its ``items``."""
+
     kind: str
     message: str
+    bucket: str | None = None
+    items: int = 0
+    names: tuple[str, ...] = ()
 
 
 class CloseRefusedError(RefusedError):
@@ -65,7 +70,8 @@ def run_blockers(result: Result, period: Period) -> Iterator[Blocker]:
         count, more = row["items"], ", ..." * (row["items"] > len(row["first_names"]))
         names, plural = ", ".join(row["first_names"]) + more, "s" * (count != 1)
         if row["bucket"]:
-            yield Blocker("open_breaks", f"{count:,} open {row['bucket']} break{plural}: {names}")
+            message = f"{count:,} open {row['bucket']} break{plural}: {names}"
+            yield Blocker("open_breaks", message, row["bucket"], count, tuple(row["first_names"]))
         else:
             feed = f"{row['gateway']} gateway" if row["gateway"] else row["waits_on"]
             yield Blocker(

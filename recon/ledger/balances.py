@@ -1,10 +1,13 @@
 """Account balances at any instant, from each part's daily totals."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
+from recon.ledger.transactions import Entry
 from recon.model.calendars import end_of
 from recon.model.errors import InputError
+from recon.model.money import LIMIT_MINOR
 from recon.model.sql import Steps, create_table
 from recon.store import indexes
 from recon.store.snapshot import Snapshot
@@ -57,3 +60,18 @@ def movements(snapshot: Snapshot, first: datetime, last: datetime) -> list[Accou
         if row.entries:
             moved.append(row)
     return moved
+
+
+def refuse_overflow(snapshot: Snapshot, legs: list[Entry]) -> None:
+    """A post cannot be taken back, so none may leave an account that no longer adds up."""
+    sums: Counter[tuple[str, str, bool]] = Counter()
+    for row in balances(snapshot, datetime(3000, 1, 2, tzinfo=UTC)):
+        sums[row.account, row.currency, True] = row.debits
+        sums[row.account, row.currency, False] = -row.credits
+    for leg in legs:
+        sums[side := (leg.account, leg.currency, leg.amount > 0)] += abs(leg.amount)
+        if sums[side] > LIMIT_MINOR:
+            raise InputError(
+                f"Transaction {leg.transaction_id!r} was not posted: with it the {leg.currency} "
+                f"amounts on {leg.account} add up past 64 bits. Check the amounts' unit."
+            )

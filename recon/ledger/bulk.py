@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from recon.ledger.lookup import define_claims, derived_view
+from recon.ledger.lookup import define_claims, open_charges
 from recon.ledger.periods import refuse_closed
 from recon.ledger.poster import Posted, key_in_use, refuse_external
 from recon.ledger.refunds import over_refund
@@ -89,7 +89,7 @@ def _check(snapshot: Snapshot, tables: Tables, batch: Batch, frame: pl.DataFrame
         if account not in snapshot.settings.chart:
             raise InputError(f"Nothing was posted. {unknown_account(account)}")
     define_claims(con, snapshot.settings)
-    derived_view(tables, "claims", tables.parts("ledger"))
+    open_charges(tables, tables.parts("ledger"), snapshot)
     for fault in _steps.run(con, "bulk_over_refund").fetchall():
         raise over_refund(*fault)
     indexes.index_view(tables, "ledger", "new_index", new)

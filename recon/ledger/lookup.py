@@ -10,9 +10,11 @@ from typing import Any
 from recon.ledger.transactions import Entry
 from recon.model.settings import Settings
 from recon.model.sql import Connection, Steps, bind_rows
+from recon.store import indexes
+from recon.store.files import fingerprint
 from recon.store.manifest import Part
 from recon.store.snapshot import Snapshot
-from recon.store.tables import Tables
+from recon.store.tables import Tables, scan, write_parquet
 
 _steps = Steps(__file__)
 
@@ -22,7 +24,7 @@ class Lookup:
 
     def __init__(self, snapshot: Snapshot) -> None:
         self.state, self.journal = state_of(snapshot), snapshot.journal
-        base = snapshot.tables()
+        self._snapshot, base = snapshot, snapshot.tables()
         stored = snapshot.manifest.parts("ledger")
         self.tables = Tables(base.con, base.settings, lambda _: stored, base.locate, base.cache)
         self.con = base.con
@@ -32,9 +34,13 @@ class Lookup:
         self._views: dict[str, list[Path]] = {}
 
     def prepare(self, name: str) -> None:
-        """Open the view ``keys`` or ``claims``. The first time for a part, that sorts it."""
+        """Open the view ``keys`` or ``charges``. The first time for a part, that sorts it."""
         if name not in self._views or not all(path.exists() for path in self._views[name]):
-            self._views[name] = derived_view(self.tables, name, self._parts)
+            self._views[name] = (
+                open_keys(self.tables, self._parts)
+                if name == "keys"
+                else open_charges(self.tables, self._parts, self._snapshot)
+            )
 
     def entries(self, keys: Collection[str]) -> dict[str, list[Entry]]:
         """For each key that is used up, the entries that use it."""
@@ -56,9 +62,9 @@ class Lookup:
 
     def claims(self, references: Collection[str]) -> list[tuple[str, str, int]]:
         """Reference, currency and amount of each stored claim on these charges."""
-        named = {_halves(reference): reference for reference in references}
-        rows = self._matching("claims", "key, key_check, currency, amount", references)
-        return [(named[row[:2]], row[2], row[3]) for row in rows if row[:2] in named]
+        named = {_key_of(reference): reference for reference in references}
+        rows = self._matching("charges", "key, currency, amount", references)
+        return [(named[key], currency, amount) for key, currency, amount in rows]
 
     def posted(self, keys: Collection[str] = (), references: Collection[str] = ()) -> list[Entry]:
         values = {
@@ -73,12 +79,12 @@ class Lookup:
             return []
         self.prepare(view)
         # Written out, these integers let the scan skip every row group but one.
-        keys = ", ".join(f"{_halves(text)[0]}::UBIGINT" for text in texts)
+        keys = ", ".join(f"{_key_of(text)}::UBIGINT" for text in texts)
         return self.con.execute(f"SELECT {columns} FROM {view} WHERE key IN ({keys})").fetchall()
 
 
 def state_of(snapshot: Snapshot) -> object:
-    return snapshot.settings, _stored(snapshot)
+    return snapshot.settings, _stored(snapshot), snapshot.manifest.versions.get("settlements")
 
 
 def define_claims(con: Connection, settings: Settings) -> None:
@@ -87,9 +93,31 @@ def define_claims(con: Connection, settings: Settings) -> None:
     _steps.run(con, "macros")
 
 
-def derived_view(tables: Tables, name: str, parts: list[Part]) -> list[Path]:
-    """View ``name`` over the live rows of that step's files, whose paths are returned."""
-    recipe = (_roles(tables.settings), _steps.text("macros")) if name == "claims" else None
+def open_keys(tables: Tables, parts: list[Part]) -> list[Path]:
+    """View ``keys``. The paths of the files behind it are returned."""
+    return _derived(tables, "keys", parts)
+
+
+def open_charges(tables: Tables, parts: list[Part], lines: Snapshot) -> list[Path]:
+    """View ``charges``: all that these parts add to or take from each charge, by its key."""
+    paths = _derived(tables, "claims", parts, _roles(tables.settings), _steps.text("macros"))
+    query, settled = _steps.text("linked_claims"), lines.parts("settlements")
+
+    def write(path: Path) -> None:
+        indexes.index_view(lines.tables(tables.con), "settlements", "line_index", settled)
+        write_parquet(tables.con, query, path, compression="uncompressed")
+
+    tables.cache.sweep("linked-")
+    owner = f"linked-{fingerprint([path.name for path in paths], parts, settled)}"
+    linked = tables.cache.get(owner, "claims", query, write)
+    tables.con.execute(
+        "CREATE OR REPLACE VIEW charges AS SELECT key, currency, amount FROM claims "
+        f"UNION ALL FROM {scan(tables.con, 'linked_files', [linked])}"
+    )
+    return [*paths, linked]
+
+
+def _derived(tables: Tables, name: str, parts: list[Part], *recipe: object) -> list[Path]:
     paths = []
 
     def path_of(part: Part) -> Path:
@@ -124,7 +152,7 @@ def _roles(settings: Settings) -> dict[str, list[str]]:
     }
 
 
-def _halves(text: str) -> tuple[int, int]:
-    """What the macros ``key_half`` and ``check_half`` make of a text."""
+def _key_of(text: str) -> int:
+    """As the macro ``key_of`` has it: half of the text's MD5."""
     digest = hashlib.md5(text.encode(), usedforsecurity=False).digest()
-    return divmod(int.from_bytes(digest, "little"), 2**64)
+    return int.from_bytes(digest[8:], "little")

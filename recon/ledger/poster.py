@@ -4,6 +4,7 @@ import threading
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from recon.ledger.balances import refuse_overflow
 from recon.ledger.lookup import Lookup, state_of
 from recon.ledger.periods import refuse_closed
 from recon.ledger.refunds import references_at_stake, refuse_over_refunds
@@ -17,6 +18,8 @@ from recon.store.store import Store
 
 # Every reader converts the legs that are only in the journal, so they are kept this few.
 PENDING_LEGS_MAX = 2000
+# It would take millions of smaller legs to overflow an account, so those skip that check.
+_HUGE = 2**40
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,7 @@ class Poster:
     def __init__(self, store: Store) -> None:
         self.store = store
         self._lookup: Lookup | None = None
-        self._turn = threading.RLock()  # threads share one journal connection
+        self.turn = threading.RLock()  # threads share one journal connection
 
     def post(self, transactions: Iterable[Transaction], *, chart_only: bool = True) -> Posted:
         """Inside ``journal.locked()`` the entries commit, or not, with the caller's own events.
@@ -41,7 +44,7 @@ class Poster:
         A correction of ingested entries may need accounts that the chart lacks: ``chart_only``.
         """
         given = list(transactions)
-        with self._turn:
+        with self.turn:
             snapshot = ingest.current(self.store)
             refuse_external(snapshot.settings)
             checked = [entries_of(one, snapshot.settings, chart_only) for one in given]
@@ -53,14 +56,14 @@ class Poster:
             # Sorting a new part can take seconds, which other writers should not wait for.
             self._lookup_for(snapshot).prepare("keys")
             if references_at_stake(checked, snapshot.settings):
-                self._lookup_for(snapshot).prepare("claims")
+                self._lookup_for(snapshot).prepare("charges")
             with self.store.journal.locked():
                 added = self._append(self.store.snapshot(), checked, refund_of)
             return Posted(added, len(given) - added)
 
     def tidy(self) -> None:
         """Move the journal's posts to Parquet once there are many. Call it outside the lock."""
-        with self._turn:
+        with self.turn:
             moved = self.store.snapshot().manifest.posted_upto
             count = "SELECT count(*) FROM posted WHERE seq > ?"
             if self.store.journal.execute(count, (moved,))[0][0] >= PENDING_LEGS_MAX:
@@ -68,7 +71,7 @@ class Poster:
 
     def held(self, keys: Iterable[str]) -> dict[str, list[Entry]]:
         """The entries of those of these transactions that the book holds, posted or ingested."""
-        with self._turn:
+        with self.turn:
             found = self._lookup_for(ingest.current(self.store)).entries(set(keys))
         own = {key: [e for e in found[key] if e.transaction_id == key] for key in found}
         return {key: entries for key, entries in own.items() if entries}
@@ -104,6 +107,8 @@ class Poster:
         refuse_over_refunds(
             lookup, list(new.values()), {k: ref for k, ref in refund_of.items() if k in new}
         )
+        if any(abs(leg.amount) >= _HUGE for leg in legs):
+            refuse_overflow(snapshot, legs)
         journal = self.store.journal
         seq = journal.append("post", {"transactions": len(new)})
         for leg in legs:

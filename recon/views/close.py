@@ -10,7 +10,7 @@ from recon.closing.periods import Period
 from recon.model.errors import InputError
 from recon.views import html
 from recon.views.discrepancy import bank, bridge
-from recon.views.discrepancy.facts import name_of
+from recon.views.discrepancy.facts import MEANINGS, name_of
 from recon.views.html import Html, counted, day_text, money
 
 if TYPE_CHECKING:
@@ -24,7 +24,6 @@ _BLOCKERS = {
     "feed_behind": "Feed behind",
     "stale_feed": "Waiting on a feed",
     "statement_gap": "Statement missing",
-    "open_breaks": "Open breaks",
     "closed_period_changed": "Closed period changed",
 }
 _STATUS_TONES: dict[str, html.Tone] = {"pending": "warning", "lapsed": "warning"}
@@ -77,6 +76,27 @@ def marker(status: CloseStatus) -> Html | None:
     return html.section("Marker", html.table((), rows), note=note)
 
 
+def open_breaks(status: CloseStatus) -> Html | None:
+    rows = [
+        (
+            name_of(b.bucket),
+            html.muted(MEANINGS.get(b.bucket)),
+            b.items,
+            html.lines(*map(html.code, b.names)),
+        )
+        for b in status.blockers
+        if b.bucket
+    ]
+    if not rows:
+        return None
+    note = html.prose(
+        "Clear or decide each one. `recon lab` opens them, `recon adjust` lists the correcting "
+        "entries, and `recon export breaks breaks.xlsx` lists them all."
+    )
+    table = html.table(("Cause", "What it means", "Breaks", "Oldest"), rows)
+    return html.section("Open breaks", table, note=note)
+
+
 def late_changes(status: CloseStatus) -> Html | None:
     if not status.changes:
         return None
@@ -89,8 +109,10 @@ def late_changes(status: CloseStatus) -> Html | None:
 
 
 def bridges(status: CloseStatus) -> Html:
-    """As of the period's last instant."""
-    return html.join(bridge(status.at_end), bank(status.at_end))
+    note = f"As of the end of {day_text(status.period.last_day)}, like the trial balance."
+    if status.at_end.break_counts and not any(b.bucket for b in status.blockers):
+        note += " What was a break then had been cleared or decided when the period was judged."
+    return html.join(bridge(status.at_end), bank(status.at_end), html.paragraph(note, muted=True))
 
 
 def carried(status: CloseStatus) -> Html:
@@ -108,13 +130,15 @@ def carried(status: CloseStatus) -> Html:
         for item in largest.head(ROWS_MAX).to_dicts()
     ]
     totals = [
-        html.Total([f"All in {currency}", counted(len(part), "item"), "", "", _sum(part, currency)])
-        for (currency,), part in sorted(items.group_by("currency"), key=lambda group: group[0])
+        html.Total([counted(len(part), "item"), name_of(bucket), "", "", _sum(part, currency)])
+        for (currency, bucket), part in sorted(
+            items.group_by("currency", "bucket"), key=lambda group: group[0]
+        )
     ]
     table = html.table(
         ("Reference", "Where it is", "Dated", "Due", "Difference"),
         [*rows, *totals],
-        empty="Nothing of this period was in transit when it was judged.",
+        empty="None: when the period was judged, nothing of it was still on its way.",
     )
     shown = f" The largest {len(rows)} are listed." if len(items) > len(rows) else ""
     note = f"On their way and not overdue. They block nothing, and clear in the next period.{shown}"
@@ -185,7 +209,11 @@ def _verdict(status: CloseStatus, tried: bool) -> Html:
     points = [
         html.join(html.badge(_BLOCKERS[b.kind], "attention"), " ", html.prose(b.message))
         for b in status.blockers
+        if not b.bucket
     ]
+    if breaks := sum(b.items for b in status.blockers if b.bucket):
+        told = f"{counted(breaks, 'break')} dated in or before the period, listed below."
+        points.append(html.join(html.badge("Open breaks", "attention"), " ", told))
     if status.marker and points:
         headline = f"{name} is closed, but closed entries have changed"
         return html.verdict(headline, tone="attention", points=points)
@@ -194,10 +222,7 @@ def _verdict(status: CloseStatus, tried: bool) -> Html:
         return html.verdict(f"{name} is closed", f"No break was open. The seal covers {entries}.")
     if points:
         headline = f"The close of {name} was refused" if tried else f"{name} cannot be closed yet"
-        advice = "`recon lab` opens the breaks, and `recon export breaks breaks.xlsx` lists them."
-        has_breaks = any(blocker.kind == "open_breaks" for blocker in status.blockers)
-        details = [html.prose(advice)] if has_breaks else []
-        return html.verdict(headline, *details, tone="attention", points=points)
+        return html.verdict(headline, tone="attention", points=points)
     return html.verdict(
         f"{name} is ready to close",
         html.prose(

@@ -61,7 +61,9 @@ def trial_balance(status: CloseStatus) -> Html:
         note = "The book holds the clearing account alone, so it has no trial balance or revenue."
         return html.section("Trial balance", note=note)
     parts, balances = [], status.trial_balance
-    for currency, group in groupby(balances, lambda row: row.currency):
+    groups = [list(group) for _, group in groupby(balances, lambda row: row.currency)]
+    for group in sorted(groups, key=lambda group: -sum(row.entries for row in group)):
+        currency = group[0].currency
         accounts = [row for row in group if row.balance]
         rows: list[Sequence[object]] = [
             [

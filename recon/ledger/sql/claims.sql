@@ -1,9 +1,12 @@
 -- What does this part add to or take from each charge? One row a claim, under its reference's key.
 SELECT
-    key_half(digest) AS key,
-    check_half(digest) AS key_check,
+    key_of(ref) AS key,
     position::UINTEGER AS position,
     currency,
-    try_cast(amount AS BIGINT) AS amount
-FROM (SELECT *, md5_number(ref) AS digest FROM claims_of(part_rows) WHERE ref IS NOT NULL)
+    try_cast(amount AS BIGINT) AS amount,
+    clears,
+    key_of(transaction_id) AS transaction_key,
+    nullif(key_of(target), 0) AS target_key
+FROM claims_of(part_rows)
+WHERE ref IS NOT NULL OR target IS NOT NULL
 ORDER BY key

@@ -8,7 +8,7 @@ CREATE OR REPLACE MACRO claims_of(source) AS TABLE
 WITH legs AS NOT MATERIALIZED (
     SELECT
         *,
-        account IN getvariable('clearing_accounts') AS clears,
+        account IN getvariable('clearing_accounts') AS is_clearing,
         account IN getvariable('fee_accounts') AS is_fee
     FROM query_table(source)
 ),
@@ -16,13 +16,12 @@ WITH legs AS NOT MATERIALIZED (
 transactions AS (
     SELECT
         transaction_id,
-        max(CASE WHEN clears THEN external_ref END) AS main_ref,
-        bool_or(
-            corrected(corrects, memo) IS NOT NULL OR account IN getvariable('loss_accounts')
-        ) AS is_exempt
+        max(CASE WHEN is_clearing THEN external_ref END) AS main_ref,
+        min(corrected(corrects, memo)) AS target,
+        bool_or(account IN getvariable('loss_accounts')) AS is_loss
     FROM legs
     GROUP BY transaction_id
-    HAVING bool_or(clears) AND NOT bool_or(account IN getvariable('bank_accounts'))
+    HAVING bool_or(is_clearing) AND NOT bool_or(account IN getvariable('bank_accounts'))
 )
 
 SELECT
@@ -31,10 +30,12 @@ SELECT
     currency,
     min(position) AS position,
     CASE
-        WHEN bool_or(clears) THEN sum(CASE WHEN clears OR is_fee THEN amount END)
+        WHEN bool_or(is_clearing) THEN sum(CASE WHEN is_clearing OR is_fee THEN amount END)
         ELSE -sum(CASE WHEN is_fee THEN 0 ELSE amount END)
     END::DECIMAL(38) AS amount,
-    bool_or(is_exempt) AS is_exempt
+    bool_or(is_clearing) AS clears,
+    target,
+    is_loss OR target IS NOT NULL AS is_exempt
 FROM legs
 JOIN transactions USING (transaction_id)
-GROUP BY transaction_id, ref, currency;
+GROUP BY transaction_id, ref, currency, target, is_loss;
