@@ -41,7 +41,9 @@ def answers(command: Callable[..., Outcome]) -> Callable[..., None]:
     def wrapper(as_json: bool, **arguments: Any) -> None:
         try:
             outcome = command(**arguments)
-        except (ReconError, OSError) as error:
+        except Exception as error:
+            if not isinstance(error, _foreseen()):
+                raise
             click.echo(f"Error: {error}", err=True)
             if as_json:
                 click.echo(json.dumps({"error": str(error)}))
@@ -50,6 +52,13 @@ def answers(command: Callable[..., Outcome]) -> Callable[..., None]:
         sys.exit(3 if outcome.needs_attention else 0)
 
     return wrapper
+
+
+def _foreseen() -> tuple[type[Exception], ...]:
+    """Our own errors, and the machine's. DuckDB, slow to import, raises none unless loaded."""
+    duckdb = sys.modules.get("duckdb")
+    shortages = (duckdb.IOException, duckdb.OutOfMemoryException) if duckdb else ()
+    return ReconError, OSError, *shortages
 
 
 def _plain(value: Any) -> str:

@@ -5,6 +5,8 @@ from __future__ import annotations
 import shutil
 import time
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from functools import cache
 from pathlib import Path
@@ -18,7 +20,7 @@ from recon.model.calendars import epoch_us
 from recon.model.schemas import SCHEMAS, TableName
 from recon.model.settings import Settings
 from recon.model.sql import Connection
-from recon.store.files import digest_of, fingerprint, is_whole
+from recon.store.files import digest_of, fingerprint, is_whole, remove_abandoned, writing
 from recon.store.manifest import PENDING
 from recon.store.snapshot import Snapshot
 from recon.store.tables import scan, write_parquet
@@ -52,6 +54,7 @@ class StoredRun(Struct, frozen=True):
 
     name: str
     seq: int
+    mark: str
     as_of: datetime
     settings: bytes
     recipe: str
@@ -67,22 +70,27 @@ class StoredRun(Struct, frozen=True):
         paths = {table: folder / f"{table}.parquet" for table in names}
         if not all(is_whole(path, self.digests.get(table, "")) for table, path in paths.items()):
             return False
-        for table, name in names.items():
-            source = scan(con, "stored_file", [paths[table]])
-            con.execute(f"CREATE OR REPLACE TABLE {name} AS FROM {source}")
+        con.begin()
+        try:
+            for table, name in names.items():
+                source = scan(con, "stored_file", [paths[table]])
+                con.execute(f"CREATE OR REPLACE TABLE {name} AS FROM {source}")
+        except duckdb.IOException:  # newer runs have pushed this one out meanwhile
+            con.rollback()
+            return False
+        con.commit()
         return True
 
 
 def latest(snapshot: Snapshot) -> StoredRun | None:
-    for folder in sorted(_runs(snapshot).glob("run-*"), reverse=True):
-        try:
+    """None too if it is damaged, or of another journal: no older run may pass for the last."""
+    for folder in _newest_first(_runs(snapshot))[:1]:
+        with suppress(OSError, msgspec.DecodeError):
             digest, _, text = (folder / "run.json").read_bytes().partition(b"\n")
             if fingerprint(text).encode() == digest:
                 run = msgspec.json.decode(text, type=StoredRun)
-                if run.seq <= snapshot.journal.head():
+                if run.mark == snapshot.journal.mark(run.seq):
                     return run
-        except (OSError, msgspec.DecodeError):
-            continue
     return None
 
 
@@ -119,10 +127,11 @@ def save(
     names = dict.fromkeys(
         (*RESULTS, *_STATE, "known_breaks", "previous_breaks") if is_small else ()
     )
-    name = f"run-{time.time_ns():020d}-{uuid.uuid4().hex[:8]}"
-    folder = _runs(snapshot) / name
-    folder.mkdir(parents=True)
-    try:
+    runs = _runs(snapshot)
+    # After the newest, even if that was made by a clock that ran ahead.
+    number = max([time.time_ns(), *(_number(folder) + 1 for folder in _newest_first(runs))])
+    name = f"run-{number:020d}-{uuid.uuid4().hex[:8]}"
+    with _drafted(runs / name) as folder:
         digests = {}
         for table in names:
             write_parquet(con, f"FROM {table}", folder / f"{table}.parquet")
@@ -131,6 +140,7 @@ def save(
         run = StoredRun(
             name,
             snapshot.seq,
+            snapshot.journal.mark(snapshot.seq),
             as_of,
             msgspec.json.encode(settings),
             recipe(settings),
@@ -142,10 +152,7 @@ def save(
         )
         text = msgspec.json.encode(run)
         (folder / "run.json").write_bytes(fingerprint(text).encode() + b"\n" + text)
-    except BaseException:
-        shutil.rmtree(folder, ignore_errors=True)
-        raise
-    _sweep(_runs(snapshot))
+    _sweep(runs)
 
 
 def recipe(settings: Settings) -> str:
@@ -175,9 +182,30 @@ def _runs(snapshot: Snapshot) -> Path:
     return snapshot.cache.folder / "runs"
 
 
+@contextmanager
+def _drafted(target: Path) -> Iterator[Path]:
+    """A folder that takes its name once complete, so that no other run reads or sweeps it."""
+    draft = target.with_name(f"draft-{target.name}")
+    try:
+        with writing(target.parent):
+            draft.mkdir(parents=True)
+            yield draft
+            draft.rename(target)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def _newest_first(runs: Path) -> list[Path]:
+    return sorted(runs.glob(f"run-{'[0-9]' * 20}-????????"), reverse=True)
+
+
+def _number(folder: Path) -> int:
+    return int(folder.name.split("-")[1])
+
+
 def _sweep(runs: Path) -> None:
-    folders = sorted(runs.glob("run-*"), reverse=True)
-    for rank, folder in enumerate(folders):
-        age_seconds = time.time() - int(folder.name.split("-")[1]) / 1e9
+    remove_abandoned(runs.glob("draft-*"))
+    for rank, folder in enumerate(_newest_first(runs)):
+        age_seconds = time.time() - _number(folder) / 1e9
         if rank >= 3 or (rank and age_seconds > _KEPT_SECONDS):
             shutil.rmtree(folder, ignore_errors=True)

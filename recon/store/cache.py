@@ -8,13 +8,14 @@ from pathlib import Path
 
 import duckdb
 
-from recon.store.files import digest_of, fingerprint, is_whole, remove_abandoned
+from recon.store.files import digest_of, fingerprint, is_whole, remove_abandoned, writing
 
 
 class Cache:
     def __init__(self, book: Path) -> None:
         self.folder = book / "cache"
-        if not os.access(book, os.W_OK):  # an auditor's read-only copy
+        # An auditor's read-only copy, or a cache that another user made.
+        if not os.access(self.folder if self.folder.exists() else book, os.W_OK):
             self._private = tempfile.TemporaryDirectory(prefix="recon-")
             self.folder = Path(self._private.name)
 
@@ -23,14 +24,15 @@ class Cache:
         folder = self.folder / "parts" / owner
         # hash() values are stored in some of these files, and may change with DuckDB's version.
         stem = f"{name}-{fingerprint(recipe, duckdb.__version__)}"
-        folder.mkdir(parents=True, exist_ok=True)
-        for found in folder.iterdir():
+        for found in folder.iterdir() if folder.is_dir() else ():
             if found.name.startswith(stem) and is_whole(found, found.stem.rpartition("-")[2]):
                 return found
         draft = folder / f"draft-{uuid.uuid4().hex}"
         try:
-            write(draft)
-            return draft.replace(folder / f"{stem}-{digest_of(draft)}.parquet")
+            with writing(self.folder):
+                folder.mkdir(parents=True, exist_ok=True)
+                write(draft)
+                return draft.replace(folder / f"{stem}-{digest_of(draft)}.parquet")
         finally:
             draft.unlink(missing_ok=True)
 

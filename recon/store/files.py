@@ -1,5 +1,6 @@
 """Immutable files: staged, synced, named by their content and checked before they are read."""
 
+import errno
 import hashlib
 import os
 import re
@@ -14,12 +15,16 @@ from pathlib import Path
 import xxhash
 from msgspec import Struct
 
-from recon.model.errors import DamagedBookError, InputError
+from recon.model.errors import DamagedBookError, InputError, ReconError
 
 _ABANDONED_SECONDS = 24 * 3600
 
 # Files already found whole by this process, with the state that they had then.
 _checked: set[tuple[Path, str, int, int]] = set()
+
+
+class DiskFullError(ReconError):
+    """The disk, a quota or a limit on file size stopped a write."""
 
 
 class File(Struct, frozen=True):
@@ -36,7 +41,7 @@ class File(Struct, frozen=True):
 
 def digest_of(path: Path) -> str:
     with path.open("rb") as file:
-        return hashlib.file_digest(file, xxhash.xxh3_128).hexdigest()  # type: ignore[arg-type]
+        return hashlib.file_digest(file, xxhash.xxh3_128).hexdigest()
 
 
 def is_whole(path: Path, digest: str) -> bool:
@@ -147,18 +152,42 @@ class Stage:
 
 @contextmanager
 def staging(folder: Path, durable: bool = True) -> Iterator[Stage]:
+    if not os.access(folder, os.W_OK):
+        raise InputError(f"The book {folder} is read-only. To change it, work on a copy.")
     root = folder / "cache" / "staging"
-    root.mkdir(parents=True, exist_ok=True)
-    remove_abandoned(root.iterdir())
-    with tempfile.TemporaryDirectory(dir=root) as scratch:
-        yield Stage(folder, Path(scratch), durable)
+    with writing(folder):
+        root.mkdir(parents=True, exist_ok=True)
+        remove_abandoned(root.iterdir())
+        with tempfile.TemporaryDirectory(dir=root, ignore_cleanup_errors=True) as scratch:
+            yield Stage(folder, Path(scratch), durable)
+
+
+@contextmanager
+def writing(folder: Path) -> Iterator[None]:
+    """Python, DuckDB, Polars and Arrow each have an error for a full disk, around the same words.
+
+    A reader may have taken it for a fault of its file, so the cause of an error counts too.
+    """
+    try:
+        yield
+    except DiskFullError:
+        raise
+    except Exception as error:
+        said = f"{error} {error.__context__}"
+        for reason in map(os.strerror, (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)):
+            if reason in said:
+                raise DiskFullError(
+                    f"There is no room to write: {reason}. The book is intact. Make free space "
+                    f"for {folder} and {tempfile.gettempdir()}, then try again."
+                ) from None
+        raise
 
 
 def remove_abandoned(folders: Iterable[Path]) -> None:
     for folder in folders:
         with suppress(FileNotFoundError):  # its owner has just removed it
             if time.time() - folder.stat().st_mtime > _ABANDONED_SECONDS:
-                shutil.rmtree(folder)
+                shutil.rmtree(folder, ignore_errors=True)  # it may be another user's
 
 
 def fingerprint(*values: object) -> str:

@@ -49,15 +49,14 @@ class Snapshot:
         )
 
     def verify_files(self) -> None:
-        """Check the hash of every file that this snapshot rests on."""
+        """Check the whole journal, and the hash of every file that this snapshot rests on."""
+        self.journal.check()
         verified(self.folder, {f for batch in self.manifest.batches.values() for f in batch.files})
 
     @cached_property
     def pending(self) -> Part | None:
         """The single posts that are only in the journal so far, as a part like any other."""
-        legs = self.journal.execute(
-            _steps.text("pending_posts"), {"after": self.manifest.posted_upto, "upto": self.seq}
-        )
+        legs = self.journal.legs(self.manifest.posted_upto, self.seq)
         if not legs:
             return None
 

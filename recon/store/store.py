@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from recon.model.errors import InputError
+from recon.model.errors import DamagedBookError, InputError
 from recon.model.settings import FILE_NAME, Settings, load_settings
 from recon.store import journal as journal_file
 from recon.store.cache import Cache
@@ -17,6 +17,11 @@ class Store:
     def __init__(self, folder: Path, settings: Settings | None = None) -> None:
         self.folder = folder.resolve()
         if not (folder / journal_file.FILE_NAME).is_file():
+            if any(self.folder.glob("files/" + "[0-9a-f]" * 64 + "*")):
+                raise DamagedBookError(
+                    f"The journal {self.folder / journal_file.FILE_NAME} is missing. "
+                    "Restore it from a backup."
+                )
             raise InputError(
                 f"{self.folder} is not a book: it has no {journal_file.FILE_NAME}. "
                 "Name the book with --book DIR, or make one with `recon init DIR`."
@@ -47,13 +52,14 @@ class Store:
 
     def snapshot(self, seq: int | None = None, settings: Settings | None = None) -> Snapshot:
         """The book at ``seq``, by default now, exactly as the journal has it."""
-        seq = self.journal.head() if seq is None else seq
-        if seq < self._manifest_seq:
-            manifest = Manifest().after(self.journal.events(*EVENTS, upto=seq))
-        else:
-            news = self.journal.events(*EVENTS, after=self._manifest_seq, upto=seq)
-            manifest = self._manifest.after(news)
-            if not self.journal.has_uncommitted:  # those numbers may yet go to another writer
-                self._manifest, self._manifest_seq = manifest, seq
+        with self.journal.turn:
+            seq = self.journal.head() if seq is None else seq
+            if seq < self._manifest_seq:
+                manifest = Manifest().after(self.journal.events(*EVENTS, upto=seq))
+            else:
+                news = self.journal.events(*EVENTS, after=self._manifest_seq, upto=seq)
+                manifest = self._manifest.after(news)
+                if not self.journal.has_uncommitted:  # those numbers may yet go to another writer
+                    self._manifest, self._manifest_seq = manifest, seq
         settings = settings or self.settings
         return Snapshot(self.folder, self.journal, self.cache, settings, seq, manifest)

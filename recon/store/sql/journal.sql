@@ -1,10 +1,12 @@
 -- The journal's tables (SQLite). An event is one acknowledged write. A posted row is one leg of a
 -- single post, which stays here after it has been copied to Parquet.
 CREATE TABLE events (
-    seq  INTEGER PRIMARY KEY AUTOINCREMENT,
-    kind TEXT NOT NULL,
-    at   TEXT NOT NULL,
-    body TEXT NOT NULL
+    seq    INTEGER PRIMARY KEY AUTOINCREMENT,
+    kind   TEXT NOT NULL,
+    at     TEXT NOT NULL,
+    body   TEXT NOT NULL,
+    tally  TEXT NOT NULL,  -- how many events of each kind there are up to and with this one
+    digest TEXT NOT NULL   -- of the other five columns
 ) STRICT;
 CREATE INDEX events_by_kind ON events (kind, seq);
 
