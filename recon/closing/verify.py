@@ -12,13 +12,14 @@ from msgspec.structs import replace
 
 from recon.closing.changes import Changes, accepted, listed
 from recon.closing.periods import TICK
-from recon.closing.records import Close, Marker, closes_of
+from recon.closing.records import Close, Marker, carries_of, closes_of
 from recon.closing.sections import Sealed
 from recon.model.calendars import epoch_us
 from recon.model.errors import DamagedBookError
 from recon.model.progress import progress
 from recon.model.sql import Steps, bind
 from recon.store import ingest
+from recon.store.files import verified
 from recon.store.inputs import Inputs
 from recon.store.manifest import Source
 from recon.store.snapshot import POSTED, Snapshot
@@ -38,6 +39,8 @@ class Checked:
 def check_files(snapshot: Snapshot) -> None:
     """Every stored file must match its digest, and every kept file its SHA-256."""
     snapshot.verify_files()
+    verified(snapshot.folder, [close.in_transit for close in closes_of(snapshot)])
+    verified(snapshot.folder, [carry.changes for carry in carries_of(snapshot)])
 
     def check(source: Source) -> None:
         with (path := snapshot.folder / source.file.path).open("rb") as file:

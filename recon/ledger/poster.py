@@ -1,7 +1,7 @@
 """Posting transactions through the journal: all of a call or none of it, and each key once."""
 
-import threading
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 
 from recon.ledger.balances import refuse_overflow
@@ -13,6 +13,7 @@ from recon.model.calendars import When
 from recon.model.errors import InputError, RefusedError
 from recon.model.settings import Settings
 from recon.store import ingest
+from recon.store.files import DiskFullError
 from recon.store.snapshot import Snapshot
 from recon.store.store import Store
 
@@ -36,7 +37,7 @@ class Poster:
     def __init__(self, store: Store) -> None:
         self.store = store
         self._lookup: Lookup | None = None
-        self.turn = threading.RLock()  # threads share one journal connection
+        self.turn = store.journal.turn  # threads share the look-up as they share the journal
 
     def post(self, transactions: Iterable[Transaction], *, chart_only: bool = True) -> Posted:
         """Inside ``journal.locked()`` the entries commit, or not, with the caller's own events.
@@ -67,7 +68,8 @@ class Poster:
             moved = self.store.snapshot().manifest.posted_upto
             count = "SELECT count(*) FROM posted WHERE seq > ?"
             if self.store.journal.execute(count, (moved,))[0][0] >= PENDING_LEGS_MAX:
-                ingest.move_posts(self.store)
+                with suppress(DiskFullError):  # the post stands, and must not seem to have failed
+                    ingest.move_posts(self.store)
 
     def held(self, keys: Iterable[str]) -> dict[str, list[Entry]]:
         """The entries of those of these transactions that the book holds, posted or ingested."""
@@ -109,10 +111,7 @@ class Poster:
         )
         if any(abs(leg.amount) >= _HUGE for leg in legs):
             refuse_overflow(snapshot, legs)
-        journal = self.store.journal
-        seq = journal.append("post", {"transactions": len(new)})
-        for leg in legs:
-            journal.execute("INSERT INTO posted VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", (seq, *leg))
+        self.store.journal.append_post(legs)
         return len(new)
 
     def _lookup_for(self, snapshot: Snapshot) -> Lookup:

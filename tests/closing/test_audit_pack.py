@@ -122,8 +122,9 @@ def test_a_pack_needs_a_closed_period_and_an_empty_folder(closed, tmp_path):
         closed.audit_pack("2026-09", closed.folder)
 
 
-def test_the_exposure_settings_stay_out_of_the_pack(pack):
-    assert "exposure" not in json.loads((pack / "settings.json").read_text())
+def test_the_exposure_settings_stay_out_of_the_pack(closed, tmp_path):
+    closed.audit_pack("2026-09", tmp_path / "pack")
+    assert "exposure" not in json.loads((tmp_path / "pack/settings.json").read_text())
 
 
 def test_the_command_adds_the_report(closed, cli, tmp_path):

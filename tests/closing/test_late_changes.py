@@ -1,5 +1,7 @@
+import json
 import shutil
 import sqlite3
+from collections import Counter
 from contextlib import closing
 
 import polars as pl
@@ -8,6 +10,7 @@ import pytest
 import recon
 from recon import InputError, RefusedError
 from recon.closing import changes
+from recon.store.journal import digest_of
 from tests import scenario
 from tests.closing.conftest import LEDGER, LINES
 from tests.postgres import database, postgres_server  # noqa: F401
@@ -144,9 +147,9 @@ def test_a_damaged_file_fails_verify_and_stops_a_close(book, cli, october):
         ("""UPDATE events SET body = replace(body, '"USD":1501', '"USD":1')""", "give its seal"),
         ("UPDATE events SET body = replace(body, 'a test charge', 'approved')", "sealed decisions"),
         ("UPDATE events SET body = replace(body, 'weekdays', 'every-day')", "sealed settings"),
-        ("DELETE FROM events WHERE seq = (SELECT min(seq) FROM events WHERE kind = 'close')",
+        ("UPDATE events SET kind = '' WHERE kind = 'close' AND body LIKE '%start\":\"2026-09%'",
          "close before it"),
-        ("DELETE FROM events WHERE seq = 3", "give its checksum"),
+        ("UPDATE events SET kind = '' WHERE seq = 3", "give its checksum"),
     ],
 )  # fmt: skip
 def test_an_edited_journal_fails_verify(book, october, edit, fault):
@@ -157,7 +160,13 @@ def test_an_edited_journal_fails_verify(book, october, edit, fault):
     october()
     book.close("2026-10", "2026-10-31")
     with closing(sqlite3.connect(book.folder / "journal.sqlite")) as journal:
-        journal.executescript(f"DROP TRIGGER events_keep; DROP TRIGGER events_stay; {edit}")
+        journal.executescript(f"DROP TRIGGER events_keep; {edit}")
+        tally = Counter()  # whoever forges an event can also renew the journal's own hashes
+        for row in journal.execute("SELECT seq, kind, at, body FROM events ORDER BY 1").fetchall():
+            tally[row[1]] += 1
+            values = (json.dumps(tally), digest_of(*row, json.dumps(tally)), row[0])
+            journal.execute("UPDATE events SET tally = ?, digest = ? WHERE seq = ?", values)
+        journal.commit()
     result = recon.open(book.folder).verify()
     assert not result.ok
     assert fault in str(result)
