@@ -151,7 +151,7 @@ class Desk(Page):
         for work in (adjustments.propose, suggestions.suggest, patterns.find):
             self._view.prepare(work)
         if self._view.con.execute("FROM remedies LIMIT 1").fetchall():
-            self._poster.held(["adj_"])  # sorts the ledger's keys, once for each new file
+            self._view.prepare(adjustments.sort_ledger)
 
     def blocks(self) -> list[Block]:
         return [f"The desk of {self.who}.", *self.run.blocks()]

@@ -2,7 +2,8 @@
 
 import getpass
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import datetime
 
 import msgspec
@@ -93,10 +94,13 @@ class Actions:
         log, target = self.view.log, self._find(number)
         if target.who.casefold() == self.who.casefold() and target.is_pending:
             raise RefusedError(f"{target.who} took decision {number}, so another must approve it.")
-        with self.view.deciding(
-            target.cases,
-            rivals=lambda other: other.number != number and other.action not in NOTES,
-            source=self._source(target),
+        with (
+            self._posting(target),
+            self.view.deciding(
+                target.cases,
+                rivals=lambda other: other.number != number and other.action not in NOTES,
+                source=self._source(target),
+            ),
         ):
             if number in log.undoings or log.effect(target):
                 raise RefusedError(f"Decision {number} awaits no approval: {self._fate(target)}.")
@@ -122,8 +126,11 @@ class Actions:
                 f"Decision {number} only {target.action}s decision {target.target}. "
                 + ("Undo that one." if target.action == "approve" else "Take that one again.")
             )
-        with self.view.deciding(
-            target.cases, rivals=lambda other: other.number == number, source=None
+        with (
+            self._posting(target),
+            self.view.deciding(
+                target.cases, rivals=lambda other: other.number == number, source=None
+            ),
         ):
             if number in log.undoings:
                 raise RefusedError(f"Decision {number} cannot be undone: {self._fate(target)}.")
@@ -135,18 +142,22 @@ class Actions:
             return self._append(draft)
 
     def _take(self, draft: Decision) -> Decision:
-        posts = "adjust" in (draft.action, draft.remainder)
-        if posts:  # a first look-up sorts the ledger's keys, which should not hold up other writers
-            self.poster.held(["adj_"])
-        with self.view.deciding(draft.cases, source=self._source(draft)):
+        with self._posting(draft), self.view.deciding(draft.cases, source=self._source(draft)):
             self._refuse_taken(draft.cases)
             stakes = rules.stakes(draft.action, draft.cases)
             if self.view.store.settings.review.needs_approval(stakes):
                 return self._append(replace(draft, is_pending=True))
-            decision = self._append(self._carry_out(draft))
+            return self._append(self._carry_out(draft))
+
+    @contextmanager
+    def _posting(self, decision: Decision) -> Iterator[None]:
+        """The slow work before and after a post, which stays outside the lock."""
+        posts = "adjust" in (decision.action, decision.remainder)
+        if posts:
+            self.view.prepare(adjustments.sort_ledger)
+        yield
         if posts:
             self.poster.tidy()
-        return decision
 
     def _carry_out(self, decision: Decision) -> Decision:
         head = self.view.store.journal.head()

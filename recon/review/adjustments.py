@@ -8,6 +8,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from recon.ledger import Leg, Poster, Transaction, first_open_day
+from recon.ledger.lookup import Lookup
 from recon.ledger.poster import reversal_key
 from recon.matching.result import Result
 from recon.model.calendars import start_of
@@ -64,6 +65,13 @@ def propose(result: Result) -> None:
         is_extract=ledger.extract,
         every_adjustment=True,
     )
+
+
+def sort_ledger(result: Result) -> None:
+    """Make the sorted files that a post looks things up in, so that no lock is held meanwhile."""
+    lookup = Lookup(result.snapshot)
+    lookup.prepare("keys")
+    lookup.prepare("charges")
 
 
 def select(view: View, ids: Sequence[str] | None) -> Connection:

@@ -174,8 +174,8 @@ def test_a_closed_period_is_left_as_it_was(tmp_path):
 
 def test_the_remainder_of_carried_items_is_booked_in_the_open_period(tmp_path):
     book = new_book(tmp_path, "", "t1 a 30 clearing +500 revenue -500", "l1 b 30 charge 480")
-    book.close("2026-09")
-    desk = book.review("Ana")
+    book.close("2026-09", as_of="2026-10-02")
+    desk = book.review("Ana", as_of="2026-10-02")
     desk.match(ids(desk, "a", "b"), "A coupon", remainder="adjust")
 
     assert bridge(desk.run) == {"matched_by_hand": 0}
