@@ -2,15 +2,18 @@
 
 import os
 import random
+from collections import Counter
+from contextlib import suppress
+from functools import partial
 
 import polars as pl
-from hypothesis import given, settings
-from hypothesis import strategies as st
+import pytest
 
+from recon import InputError, Leg, RefusedError, Transaction
 from tests.matching.test_properties import outcome, tangle
-from tests.scenario import END, gateway, ledger, new_book
+from tests.scenario import END, gateway, ledger, new_book, when
 
-EXAMPLES = int(os.environ.get("RECON_EXAMPLES", "2"))
+SEEDS = int(os.environ.get("RECON_EXAMPLES", "2"))
 
 
 def arrivals(rng, book):
@@ -19,6 +22,7 @@ def arrivals(rng, book):
     anchor, *entries = entries.splitlines()
     lines = lines.splitlines()
     book.ingest_ledger(ledger(anchor), through=END)
+    book.ingest_settlements(gateway("anchor anchor 01 charge 1"), through=END)
     rng.shuffle(entries)
     rng.shuffle(lines)
 
@@ -42,20 +46,104 @@ def arrivals(rng, book):
     return steps
 
 
-@settings(max_examples=EXAMPLES)
-@given(seed=st.integers(0, 2**32))
-def test_any_order_of_arrival(tmp_path_factory, seed):
-    rng = random.Random(seed)
-    book = new_book(tmp_path_factory.mktemp("book"))
-    steps = arrivals(rng, book)
+def work(rng, book, done):
+    """What people do between the arrivals. ``done`` counts what took effect."""
+
+    def desk():
+        return book.review("tester", END)
+
+    def some(frame, most):
+        ids = sorted(set(frame["break_id"]))
+        return rng.sample(ids, min(most, len(ids)))
+
+    def accept():
+        at = desk()
+        return at.accept(some(at.run.breaks, 4), "seen")
+
+    def match():
+        at = desk()
+        open_in = partial(at.run.breaks.filter, currency="USD")
+        ids = [*some(open_in(bucket="missing_in_gateway"), 1)]
+        ids += some(open_in(bucket="missing_in_ledger"), 2)
+        return at.match(ids, "one sale", rng.choice(["write_off", "adjust"]))
+
+    def unmatch():
+        at = desk()
+        lines = sorted(at.run.matches["settlement_line_id"].drop_nulls())
+        return [at.unmatch(line, "not these") for line in rng.sample(lines, min(1, len(lines)))]
+
+    def adjust():
+        at = desk()
+        return at.post_adjustment(some(at.adjustments(), 3))
+
+    def undo():
+        at = desk()
+        taken = at.history().filter(pl.col("target").is_null(), pl.col("status") != "undone")
+        return [at.undo(number) for number in rng.sample([*taken["decision"]], min(2, len(taken)))]
+
+    def post():
+        key, amount = f"p{rng.getrandbits(32)}", rng.choice([100, 101, 97])
+        legs = [Leg("cash_in_transit", amount), Leg("revenue", -amount)]
+        day, reference = when(f"{rng.randint(11, 28)}"), f"r{rng.randrange(35)}"
+        return book.post(Transaction(key, day, legs, currency="USD", external_ref=reference))
+
+    def post_frame():
+        rows = (
+            f"f{rng.getrandbits(32)} r{n} {rng.randint(11, 28)} clearing 100 revenue -100"
+            for n in rng.sample(range(35), 4)
+        )
+        return book.post(ledger("\n".join(rows)))
+
+    def reverse():
+        held = sorted(set(book.current_run().sql("FROM entries")["transaction_id"]))
+        return book.reverse(rng.choice(held), when("29"))
+
+    def retract():
+        batches = [batch.batch for batch in book.ingests()[2:] if batch.files != ["posted"]]
+        return batches and book.retract(rng.choice(batches))
+
+    def close():
+        at, day = desk(), f"2026-09-{len(book.closes) + 1:02d}"
+        if len(early := at.run.breaks.filter(pl.col("occurred_at") < when("10"))):
+            at.accept(early["break_id"].to_list(), "for the close")
+        book.carry("arrived late", "tester")
+        return book.close(f"{day}..{day}", END)
+
+    def tried(action):
+        def step():
+            # A tangled book leaves some of these nothing to act on, or forbids them.
+            with suppress(InputError, RefusedError):
+                done[action.__name__] += bool(action())
+
+        return step
+
+    actions = [accept, match, unmatch, adjust, post, post_frame, reverse, retract, close, close]
+    rng.shuffle(actions)
+    actions.insert(rng.randint(len(actions) // 2, len(actions)), undo)
+    return [tried(action) for action in actions]
+
+
+@pytest.mark.parametrize("seed", range(SEEDS))
+def test_any_order_of_arrival_with_work_in_between(tmp_path, seed):
+    rng, done = random.Random(seed), Counter()
+    book = new_book(tmp_path)
+    rows, actions = arrivals(rng, book), work(rng, book, done)
+    for arrival in rows[:2]:
+        arrival()
+    queues = [rows[2:], actions]
     book.reconcile(END)
-    for step in steps:
-        step()
+    while any(queues):
+        # Several changes between two runs, too, since they may hide each other.
+        for _ in range(rng.choice([1, 2, 3])):
+            if any(queues):
+                rng.choices(queues, [len(queue) for queue in queues])[0].pop(0)()
         as_of = rng.choice([END, END, f"2026-09-{rng.randint(3, 29):02d}T12:00"])
         nightly = book.reconcile(as_of)
-        assert "scope" in nightly.sql("SHOW TABLES")["name"]
+        done["nightly"] += "scope" in nightly.sql("SHOW TABLES")["name"]
         assert outcome(nightly) == outcome(book.reconcile(as_of, from_scratch=True, remember=False))
     assert outcome(book.last_run()) == outcome(nightly)
+    print(dict(done))
+    assert done["nightly"] >= 4 and done["close"] and len(+done) >= 9, done
 
 
 def test_settled_rows_are_not_read_again(tmp_path):

@@ -2,32 +2,48 @@
 CREATE MACRO sole(field) AS CASE WHEN min(field) = max(field) THEN min(field) END;
 CREATE MACRO name_of(parts) AS 'brk_' || left(md5(to_json(parts)::VARCHAR), 16);
 
--- The items that share a break_id, as one case. A currency mismatch is told in the ledger's currency.
+-- Most open items are a case by themselves, and need no grouping.
+CREATE MACRO stands_alone(rule, is_summary) AS rule IN ('alone', 'stale') AND NOT is_summary;
+
+-- The items that share a break_id, as one case.
+-- A currency mismatch is told in the ledger's currency.
 CREATE MACRO cases_of(source) AS TABLE
+WITH items AS NOT MATERIALIZED (
+    SELECT
+        break_id, gateway, ref, bucket, rule, "at", day, due, lines,
+        CASE WHEN is_summary THEN 'summary' ELSE kind END AS kind,
+        CASE side WHEN 'ledger' THEN currency END AS ledger_currency,
+        CASE side WHEN 'ledger' THEN gross END AS ledger_amount,
+        CASE side WHEN 'ledger' THEN id END AS transaction_id,
+        CASE side WHEN 'gateway' THEN currency END AS line_currency,
+        CASE side WHEN 'gateway' THEN gross END AS gateway_amount,
+        CASE side WHEN 'gateway' THEN id END AS line_id,
+        CASE side WHEN 'gateway' THEN payout_id END AS payout_id,
+        stands_alone(rule, is_summary) AS is_alone
+    FROM query_table(source)
+),
+
+gathered AS (
+    SELECT * EXCLUDE (is_alone) FROM items WHERE is_alone
+    UNION ALL
+    SELECT
+        break_id, any_value(gateway), any_value(ref), any_value(bucket), any_value(rule), min("at"),
+        min(day), max(due), sum(lines)::BIGINT, min(kind), min(ledger_currency),
+        sum(ledger_amount)::BIGINT, min(transaction_id), min(line_currency),
+        sum(gateway_amount)::BIGINT, min(line_id), min(payout_id)
+    FROM items
+    WHERE NOT is_alone
+    GROUP BY break_id
+)
+
 SELECT
-    break_id,
-    any_value(gateway) AS gateway,
-    any_value(ref) AS external_ref,
-    any_value(bucket) AS bucket,
-    arg_max(currency, (side, currency)) AS currency,
-    sum(gross) FILTER (side = 'ledger')::BIGINT AS ledger_amount,
-    sum(gross) FILTER (side = 'gateway')::BIGINT AS gateway_amount,
-    (coalesce(ledger_amount, 0) - CASE
-        WHEN any_value(rule) = 'currencies' THEN 0 ELSE coalesce(gateway_amount, 0)
-    END)::BIGINT AS difference,
-    min("at") AS occurred_at,
-    max(due) AS due,
-    any_value(bucket) NOT IN ('in_transit', 'fx_rounding', 'fx_rate') AS is_break,
-    CASE WHEN any_value(rule) = 'stale' THEN
-        CASE any_value(side) WHEN 'ledger' THEN 'gateway' ELSE 'ledger' END
-    END AS waits_on,
-    min(id) FILTER (side = 'ledger') AS transaction_id,
-    min(id) FILTER (side = 'gateway') AS line_id,
-    min(payout_id) FILTER (side = 'gateway') AS payout_id,
-    CASE WHEN any_value(is_summary) THEN 'summary' ELSE min(kind) END AS kind,
-    CASE WHEN any_value(rule) = 'currencies' THEN min(currency) FILTER (side = 'gateway') END AS detail,
-    concat_ws(
-        ' ', ledger_amount, '/', gateway_amount, min(day), transaction_id, line_id, sum(lines)
-    ) AS state
-FROM query_table(source)
-GROUP BY break_id;
+    break_id, gateway, ref AS external_ref, bucket,
+    coalesce(ledger_currency, line_currency) AS currency,
+    coalesce(ledger_amount, 0) - if(rule = 'currencies', 0, coalesce(gateway_amount, 0)) AS difference,
+    ledger_amount, gateway_amount, "at" AS occurred_at, due,
+    bucket NOT IN ('in_transit', 'fx_rounding', 'fx_rate') AS is_break,
+    CASE WHEN rule = 'stale' THEN if(ledger_amount IS NULL, 'ledger', 'gateway') END AS waits_on,
+    transaction_id, line_id, payout_id, kind,
+    CASE WHEN rule = 'currencies' THEN line_currency END AS detail,
+    concat_ws(' ', ledger_amount, '/', gateway_amount, day, transaction_id, line_id, lines) AS state
+FROM gathered;

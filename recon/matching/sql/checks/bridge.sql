@@ -4,7 +4,11 @@ CREATE TABLE bridge_parts AS
 WITH signed AS (SELECT *, CASE side WHEN 'ledger' THEN 1 ELSE -1 END AS sign FROM flows),
 
 parts(gateway, currency, name, break_id, amount, lines) AS (
-    SELECT gateway, currency, bucket, break_id, sign * gross, lines FROM signed
+    SELECT gateway, currency, bucket, NULL, sign * gross, lines FROM signed WHERE NOT is_open
+    UNION ALL
+    SELECT gateway, currency, bucket, break_id, if(side = 'ledger', gross, -gross), lines
+    FROM open_items
+    WHERE NOT stands_alone(rule, is_summary)
     UNION ALL
     SELECT
         gateway, own_currency, CASE bucket WHEN 'before_start' THEN bucket ELSE 'fees_not_booked' END,
@@ -34,7 +38,11 @@ parts(gateway, currency, name, break_id, amount, lines) AS (
 
 SELECT gateway, currency, name, break_id, sum(amount)::BIGINT AS amount, sum(lines)::BIGINT AS lines
 FROM parts
-GROUP BY ALL;
+GROUP BY ALL
+UNION ALL
+SELECT gateway, currency, bucket, break_id, if(side = 'ledger', gross, -gross), lines
+FROM open_items
+WHERE stands_alone(rule, is_summary);
 
 -- Stated opening balances must be explained by the opening items. What is not, is a break.
 INSERT INTO cases BY NAME

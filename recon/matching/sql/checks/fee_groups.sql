@@ -14,7 +14,7 @@ WITH styles AS (
 fees AS (
     SELECT
         gateway, own_currency AS currency, payout_id, coalesce(fee_day, day) AS fee_day, bucket, is_open,
-        CASE WHEN fees_by_day THEN ref END AS day_ref, booked_fee, is_lump,
+        CASE WHEN fees_by_day THEN fee_ref END AS day_ref, booked_fee, is_lump,
         CASE WHEN side = 'gateway' THEN fee ELSE 0 END AS charged
     FROM flows
     WHERE (fee_day IS NOT NULL OR fees_by_day) AND bucket <> 'before_start'

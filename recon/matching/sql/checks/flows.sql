@@ -1,18 +1,17 @@
 -- All that moved on both sides, by bucket: the plain pairs' sums and the other items' outcomes.
--- Open items keep their break_id; the rest are summed.
 CREATE TABLE flows AS
 SELECT
-    gateway, side, bucket, is_open, CASE WHEN is_open THEN break_id END AS break_id, is_opening,
+    gateway, side, bucket, is_open, is_opening,
     currency, own_currency, payout_id, fee_day, fees_by_day, day, booked_on,
     bucket = 'fee' OR kind IS NOT DISTINCT FROM 'payout' AS is_lump,
-    CASE WHEN fee_day IS NULL OR fees_by_day THEN ref END AS ref,
+    CASE WHEN fee <> 0 AND ((fee_day IS NULL AND NOT is_open) OR fees_by_day) THEN ref END AS fee_ref,
     sum(lines)::BIGINT AS lines,
     sum(gross)::BIGINT AS gross,
     sum(own_gross)::BIGINT AS own_gross,
     sum(abs(own_gross))::UBIGINT AS volume,
     sum(fee)::BIGINT AS fee,
     sum(booked_fee)::BIGINT AS booked_fee
-FROM (SELECT * REPLACE (CASE WHEN fee <> 0 THEN ref END AS ref) FROM outcomes)
+FROM outcomes
 GROUP BY ALL
 UNION ALL BY NAME
 SELECT

@@ -4,7 +4,7 @@
 -- amount within the window. What is left is placed in a month by fee_groups.
 CREATE TABLE loose_fees AS
 WITH loose AS MATERIALIZED (
-    SELECT row_number() OVER () AS no, gateway, own_currency AS currency, ref, day, booked_fee
+    SELECT row_number() OVER () AS no, gateway, own_currency AS currency, fee_ref AS ref, day, booked_fee
     FROM flows
     WHERE fee_day IS NULL AND booked_fee <> 0 AND NOT is_open AND NOT fees_by_day
         AND bucket <> 'before_start'

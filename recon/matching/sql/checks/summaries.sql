@@ -30,14 +30,18 @@ FROM outcomes
 WHERE outcomes.residue <> 0
 GROUP BY ALL;
 
--- One row a gateway, currency and bucket: how many lines, their sums, and their volume in and out.
+-- One row a bucket or an open line: how many lines, their sums, and their volume in and out.
 CREATE TABLE line_sums AS
 SELECT
-    gateway, own_currency AS currency, bucket, break_id, sum(lines)::BIGINT AS lines,
+    gateway, own_currency AS currency, bucket, NULL::VARCHAR AS break_id, sum(lines)::BIGINT AS lines,
     sum(own_gross)::BIGINT AS gross, sum(fee)::BIGINT AS fees, sum(volume)::UBIGINT AS volume
 FROM flows
-WHERE lines > 0
-GROUP BY ALL;
+WHERE lines > 0 AND NOT is_open
+GROUP BY ALL
+UNION ALL
+SELECT gateway, own_currency, bucket, break_id, lines, own_gross, fee, abs(own_gross)::UBIGINT
+FROM open_items
+WHERE lines > 0;
 
 CREATE TABLE closing_balances AS
 SELECT gateway, currency, ledger_balance::BIGINT AS ledger_balance, gateway_balance::BIGINT AS gateway_balance

@@ -2,7 +2,7 @@
 -- day's total of lines in a summary book. `currency` and `gross` are as the item is read: a line is
 -- read in its original currency when the ledger has its reference only in that currency.
 CREATE TABLE items AS
-WITH ledger_items AS MATERIALIZED (
+WITH ledger_items AS NOT MATERIALIZED (
     SELECT
         'ledger' AS side, movement.row_id, transaction_id AS id, gateway,
         CASE
@@ -34,7 +34,16 @@ summed_lines AS (
     WHERE is_summed(feed, kind)
 ),
 
-line_items AS (
+-- Where the export has neither rows nor dates for payouts, a payout's last line must serve.
+summary_payouts AS (
+    SELECT gateway, currency, payout_id, coalesce(day, CASE
+        WHEN count(coalesce(day, arrives_on)) OVER (PARTITION BY gateway) = 0 THEN last_day
+    END) AS complete_on
+    FROM payout_sums
+    WHERE gateway IN getvariable('summary_gateways')
+),
+
+line_items AS NOT MATERIALIZED (
     SELECT
         'gateway' AS side, line.row_id, line.gateway, kind,
         match_by <> 'reference' AND kind NOT IN ('payout', 'hold', 'conversion')
@@ -59,21 +68,17 @@ line_items AS (
         coalesce(line.converted, (original_currency <> line.currency AND NOT in_original)::INT, 0)
             AS converted,
         -- A summary by payout waits for the payout; lines with none yet are never overdue.
-        CASE WHEN is_summary AND match_by = 'payout' THEN (
-            SELECT coalesce(p.day, CASE WHEN p.arrives_on IS NULL AND NOT EXISTS (
-                FROM payout_sums WHERE gateway = p.gateway AND day IS NOT NULL
-            ) THEN p.last_day END)
-            FROM payout_sums AS p
-            WHERE p.gateway = line.gateway AND p.currency = line.currency AND p.payout_id = line.payout_id
-        ) ELSE line.day END AS counts_from,
+        CASE WHEN is_summary AND match_by = 'payout' THEN complete_on ELSE line.day END AS counts_from,
         key_of(line.ref) AS key
     FROM (FROM gateway_lines UNION ALL BY NAME FROM summed_lines) AS line
     JOIN gateways ON line.gateway = name
     LEFT JOIN line_aliases USING (row_id)
+    LEFT JOIN summary_payouts AS payout
+        ON payout.gateway = line.gateway AND payout.currency = line.currency AND payout.payout_id = line.payout_id
     LEFT JOIN booked_in ON booked_in.gateway = line.gateway AND booked_in.ref = line.ref
 ),
 
-held_items AS (
+held_items AS NOT MATERIALIZED (
     SELECT *, day AS counts_from FROM ledger_items
     UNION ALL BY NAME
     SELECT * EXCLUDE (in_original) FROM line_items
@@ -88,7 +93,8 @@ every_item AS (
     SELECT item.*, item.day >= getvariable('start') OR opener.side IS NOT NULL AS is_current
     FROM held_items AS item
     LEFT JOIN (SELECT DISTINCT side, gateway, ref, currency, gross FROM openers) AS opener
-        USING (side, gateway, ref, currency, gross)
+        ON opener.side = item.side AND opener.gateway = item.gateway AND opener.ref = item.ref
+        AND opener.currency = item.own_currency AND opener.gross = item.own_gross
     UNION ALL BY NAME
     SELECT
         side, 'opening item ' || number AS id, gateway, ref, kind, currency, gross,
@@ -96,7 +102,11 @@ every_item AS (
         day AS counts_from, false AS is_summary, true AS is_current, true AS is_opening,
         key_of(ref) AS key
     FROM openers
-    ANTI JOIN (FROM held_items WHERE day < getvariable('start'))
+    ANTI JOIN (
+        SELECT 'ledger' AS side, gateway, ref, currency, gross FROM movements WHERE day < getvariable('start')
+        UNION ALL
+        SELECT 'gateway', gateway, ref, currency, gross FROM gateway_lines WHERE day < getvariable('start')
+    )
         USING (side, gateway, ref, currency, gross)
 )
 

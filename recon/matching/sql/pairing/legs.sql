@@ -12,7 +12,7 @@ FROM work_entries
 WHERE occurred_at <= getvariable('as_of')
 GROUP BY transaction_id;
 
-CREATE VIEW legs AS
+CREATE TABLE legs AS
 SELECT
     row_id, transaction_id, transaction_id AS owner, account, amount, currency, occurred_at,
     coalesce(external_ref, only_ref) AS ref, only_ref

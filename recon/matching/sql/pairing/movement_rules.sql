@@ -3,26 +3,27 @@
 
 -- One row a leg and gateway that its transaction touches, with its role and its movement's reference.
 CREATE MACRO filed(source) AS TABLE
-WITH shapes AS (
+WITH shapes AS MATERIALIZED (
     SELECT
         owner,
-        name AS gateway,
-        min(CASE WHEN account = clearing_account THEN occurred_at END) AS cleared_at,
-        min(CASE WHEN account = clearing_account AND transaction_id = owner THEN occurred_at END)
-            AS first_cleared_at,
-        sole(CASE WHEN account = clearing_account THEN coalesce(ref, '') END) AS clearing_ref,
-        sole(CASE WHEN account = bank_account THEN coalesce(ref, '') END) AS bank_ref,
-        count(*) OVER (PARTITION BY owner) AS gateways
+        gateway,
+        min(CASE WHEN is_clearing THEN occurred_at END) AS cleared_at,
+        min(CASE WHEN is_clearing AND transaction_id = owner THEN occurred_at END) AS first_cleared_at,
+        sole(CASE WHEN is_clearing THEN coalesce(ref, '') END) AS clearing_ref,
+        sole(CASE WHEN NOT is_clearing THEN coalesce(ref, '') END) AS bank_ref
     FROM query_table(source)
-    JOIN (SELECT DISTINCT owner, name FROM query_table(source) JOIN gateways ON account = clearing_account)
-        USING (owner)
-    JOIN gateways USING (name)
-    GROUP BY owner, name
+    JOIN (
+        SELECT name AS gateway, unnest([clearing_account, bank_account]) AS account,
+            unnest([true, false]) AS is_clearing
+        FROM gateways
+    ) USING (account)
+    GROUP BY owner, gateway
+    HAVING cleared_at IS NOT NULL
 ),
 
-roles AS (
+roles AS NOT MATERIALIZED (
     SELECT
-        row_id, transaction_id, owner, gateway, account, amount, currency, gateways,
+        row_id, transaction_id, owner, gateway, account, amount, currency,
         coalesce(first_cleared_at, cleared_at) AS "at",
         CASE
             WHEN account = clearing_account THEN 'clearing'
@@ -39,11 +40,11 @@ roles AS (
     JOIN gateways ON gateway = name
 )
 
-FROM roles WHERE gateways = 1 OR role <> 'fee'
+FROM roles WHERE role <> 'fee'
 UNION ALL
 -- A fee account may serve two gateways, but a fee leg counts once.
 FROM roles
-WHERE gateways > 1 AND role = 'fee'
+WHERE role = 'fee'
 QUALIFY row_number() OVER (PARTITION BY row_id ORDER BY is_own DESC NULLS LAST, gateway) = 1;
 
 -- One row a movement. Without a clearing leg there is none.

@@ -1,8 +1,8 @@
 -- The ledger's movements, after folding. A correction under a reference of its own, such as a
 -- journal number, takes the reference of what it corrects, unless a line has its own.
-CREATE VIEW folded_legs AS
+CREATE TABLE moved_legs AS
 SELECT leg.* REPLACE (
-    coalesce(folds.owner, leg.owner) AS owner,
+    folds.owner AS owner,
     CASE
         WHEN leg.ref IS NULL OR (leg.only_ref IS NOT NULL AND known.ref IS NULL)
             THEN coalesce(folds.main_ref, leg.ref)
@@ -10,12 +10,14 @@ SELECT leg.* REPLACE (
     END AS ref
 )
 FROM legs AS leg
-LEFT JOIN folds USING (transaction_id)
+JOIN folds USING (transaction_id)
 LEFT JOIN (
     SELECT DISTINCT ref
     FROM (SELECT ref FROM gateway_lines UNION ALL SELECT payout_id FROM payout_sums)
     WHERE EXISTS (FROM folds)
 ) AS known ON known.ref = leg.ref;
+
+CREATE VIEW folded_legs AS FROM legs ANTI JOIN moved_legs USING (row_id) UNION ALL FROM moved_legs;
 
 CREATE TABLE filed_legs AS
 SELECT row_id, transaction_id, owner, gateway, ref, role, account, amount, currency, "at"

@@ -4,7 +4,7 @@
 -- movement's line, or else of its reference. Where a group's fees agree they are spread like its
 -- lines', which may lie in several payouts. Text is kept only where someone may need it.
 CREATE TABLE new_outcomes AS
-WITH judged AS MATERIALIZED (FROM items JOIN verdicts USING (no)),
+WITH judged AS NOT MATERIALIZED (FROM items JOIN verdicts USING (no)),
 
 groups AS (
     SELECT
@@ -18,7 +18,7 @@ groups AS (
         min(payout_id) AS payout_id,
         min(day) FILTER (side = 'gateway') AS line_day,
         min(day) FILTER (side = 'ledger') AS booked_on,
-        arg_min(row_id, ("at", id)) FILTER (side = 'ledger') AS ledger_row,
+        arg_min(row_id, CASE WHEN side = 'ledger' THEN id END) AS ledger_row,
         sum(CASE WHEN side = 'ledger' THEN gross ELSE -gross END) AS difference,
         bool_or(is_current) AS is_current,
         bool_or(by_amount) AS by_amount
@@ -28,10 +28,10 @@ groups AS (
 ),
 
 by_reference AS (
-    SELECT gateway, ref, arg_min((payout_id, day), (gross <> 0, "at", payout_id, id)) AS home
+    SELECT gateway, ref, payout_id AS home_payout, day AS home_day
     FROM items
     WHERE side = 'gateway' AND ref IN (SELECT ref FROM items WHERE side = 'ledger' AND fee <> 0)
-    GROUP BY ALL
+    QUALIFY row_number() OVER (PARTITION BY gateway, ref ORDER BY gross <> 0, "at", payout_id, id) = 1
 ),
 
 fees_by_day AS (
@@ -51,11 +51,9 @@ placed AS (
         END AS final_bucket,
         final_bucket <> 'matched' OR is_summary OR kind = 'payout' AS keeps_text,
         CASE WHEN groups.by_amount AND rule = 'equal' THEN 'amount' ELSE rule END AS final_rule,
-        CASE
-            WHEN side = 'gateway' THEN (item.payout_id, item.day)
-            WHEN has_line THEN (groups.payout_id, line_day)
-            ELSE by_reference.home
-        END AS home,
+        CASE WHEN side = 'gateway' THEN item.payout_id WHEN has_line THEN groups.payout_id ELSE home_payout END
+            AS fee_payout,
+        CASE WHEN side = 'gateway' THEN item.day WHEN has_line THEN line_day ELSE home_day END AS fee_day,
         is_summary AND fees_by_day.ref IS NOT NULL AS fees_by_day
     FROM judged AS item
     LEFT JOIN groups USING (together)
@@ -88,8 +86,8 @@ SELECT
         WHEN fees_agree THEN CASE WHEN side = 'gateway' THEN fee ELSE 0 END
         WHEN side = 'ledger' THEN fee ELSE 0
     END::BIGINT AS booked_fee,
-    struct_extract_at(home, 1) AS payout_id,
-    struct_extract_at(home, 2) AS fee_day,
+    fee_payout AS payout_id,
+    fee_day,
     fees_by_day,
     CASE
         WHEN side = 'gateway' THEN 0
