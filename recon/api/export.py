@@ -61,10 +61,11 @@ def _workbook(con: Connection, query: str, path: Path, name: str) -> int:
     if count > EXCEL_ROWS:
         raise InputError(f"A sheet holds {EXCEL_ROWS:,} rows, not {count:,}. Use .csv or .parquet.")
     zone = con.execute("SELECT getvariable('timezone')").fetchall()[0][0]
-    times = pl.selectors.datetime().dt.convert_time_zone(zone).dt.replace_time_zone(None)
-    rows = frame(con, query).with_columns(times)
-    # People read the breaks, so their money is in major units. Canonical rows stay canonical.
+    rows, times = frame(con, query), pl.selectors.datetime().dt.convert_time_zone(zone)
+    # People read the breaks, so those get major units and Excel's own times. Canonical rows must
+    # read back as they were, and an Excel time has neither a zone nor microseconds.
     in_major = _MONEY if "break_id" in rows.columns[:1] else set()
+    rows = rows.with_columns(times.dt.replace_time_zone(None) if in_major else times.dt.to_string())
     with Workbook(path, {"constant_memory": True}) as book:
         sheet = _Sheet(book, name, rows.columns, count)
         for number, row in enumerate(rows.iter_rows(named=True), 1):

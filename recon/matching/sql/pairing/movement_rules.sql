@@ -63,7 +63,7 @@ SELECT
     sum(CASE WHEN role = 'fee' THEN amount ELSE 0 END)::BIGINT AS fee,
     sum(CASE WHEN role = 'bank' THEN amount END)::BIGINT AS banked,
     sum(CASE WHEN role = 'rounding' THEN amount ELSE 0 END)::BIGINT AS rounding,
-    bool_or(role = 'fee' AND amount <> 0) AS has_fee_leg,
+    fee <> 0 AS has_fee_leg,
     bool_or(leg.transaction_id <> owner) AS folded
 FROM query_table(filed_legs) AS leg
 GROUP BY owner, gateway, ref, currency, "at"
