@@ -1,6 +1,6 @@
 -- What entry clears each case? `remedies` has one row a leg, and `chosen_adjustments` adds ids and dates.
 
--- The legs behind a movement. Of a journal that covers several references, only those under its own.
+-- The legs behind a movement, net of corrections. Of a journal that covers several references, only those under its own.
 CREATE OR REPLACE TABLE anchor_legs AS
 WITH RECURSIVE
 links AS (SELECT DISTINCT transaction_id, corrected(corrects, memo) AS corrects FROM anchor_entries),
@@ -21,16 +21,23 @@ chains AS (
     FROM chains JOIN links ON corrects = chains.transaction_id
     -- A correction that is a movement of its own, such as a refund, has not folded.
     WHERE links.transaction_id NOT IN (FROM own_movements)
+),
+
+legs AS (
+    SELECT break_id, entry.account, entry.amount, entry.currency, entry.external_ref
+    FROM chains
+    JOIN anchor_entries AS entry USING (transaction_id)
+    JOIN anchors USING (break_id)
+    WHERE entry.occurred_at <= getvariable('as_of')
+    QUALIFY entry.external_ref = anchors.ref OR count(DISTINCT entry.external_ref) FILTER (
+        entry.account IN (SELECT account FROM gateway_accounts)
+    ) OVER (PARTITION BY break_id, entry.transaction_id) <= 1
 )
 
-SELECT break_id, entry.account, entry.amount, entry.currency, entry.external_ref, entry.row_id
-FROM chains
-JOIN anchor_entries AS entry USING (transaction_id)
-JOIN anchors USING (break_id)
-WHERE entry.occurred_at <= getvariable('as_of')
-QUALIFY entry.external_ref = anchors.ref OR count(DISTINCT entry.external_ref) FILTER (
-    entry.account IN (SELECT account FROM gateway_accounts)
-) OVER (PARTITION BY break_id, entry.transaction_id) <= 1;
+SELECT break_id, account, sum(legs.amount)::BIGINT AS amount, currency, external_ref
+FROM legs
+GROUP BY break_id, account, currency, external_ref
+HAVING sum(legs.amount) <> 0;
 
 -- Has a netted fee been booked all the same, with its payout or from an invoice, or will it be? Then
 -- the entry lacks only its gross amount, and a fee leg would book the fee twice.
