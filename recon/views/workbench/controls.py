@@ -6,7 +6,7 @@ import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from recon.model.errors import InputError
 from recon.views.html import counted
@@ -20,6 +20,8 @@ if TYPE_CHECKING:
     from recon.api.review_desk import Desk
     from recon.review.log import Decision
 
+Written = TypeVar("Written")
+
 
 @dataclass
 class Controls:
@@ -27,7 +29,7 @@ class Controls:
     desk: Desk
     state: State
     reader: Callable[[], Reader]
-    download: Callable[[str, bytes], None]
+    send_file: Callable[[str, bytes], None]
 
     def tab(self, page: str, **arguments: str) -> None:
         self.state.trail = [Place(page, arguments)]
@@ -71,9 +73,7 @@ class Controls:
 
     def ask(self, form: str, ids: list[str] | None = None, pattern: str | None = None) -> None:
         """Open a form on these cases, or on a pattern's, or else on those that are ticked."""
-        ids = self.desk.pattern_breaks(pattern) if pattern else ids or sorted(self.state.picked)
-        if not ids:
-            raise InputError("Nothing is selected. Tick at least one row.")
+        ids = self._chosen(ids, pattern)
         totals = self.reader().totals(ids)
         names = [name for total in totals for name in total["names"]][:3]
         more = f" and {len(ids) - len(names):,} more" * (len(ids) > len(names))
@@ -110,16 +110,34 @@ class Controls:
     def export(self) -> None:
         run = self.desk.run
         name = f"breaks-{run.as_of.astimezone(run.settings.zone):%Y-%m-%d}.xlsx"
-        with tempfile.TemporaryDirectory(prefix="recon-") as folder:
-            count = run.export("breaks", Path(folder, name))
-            self.download(name, Path(folder, name).read_bytes())
-        self.state.notice = Notice(f"Your browser has {name}, with {counted(count, 'open break')}.")
+        count = self._download(name, lambda path: run.export("breaks", path))
+        self.state.notice = Notice(f"Downloaded {name}, with {counted(count, 'open break')}.")
+
+    def export_adjustments(self, ids: list[str] | None = None, pattern: str | None = None) -> None:
+        chosen, name = self._chosen(ids, pattern), "adjustments.csv"
+        keys = self._download(name, lambda path: self.desk.export_adjustments(path, chosen))
+        self.state.notice = Notice(
+            f"Downloaded {name}, with {counted(len(keys), 'adjustment')}. The breaks clear once "
+            "your ledger has booked them and its export is ingested."
+        )
 
     def check_close(self, period: str, as_of: str) -> None:
         self.tab("close", period=period.strip(), as_of=as_of.strip())
 
     def dismiss(self) -> None:
         self.state.notice = None
+
+    def _chosen(self, ids: list[str] | None, pattern: str | None) -> list[str]:
+        ids = self.desk.pattern_breaks(pattern) if pattern else ids or sorted(self.state.picked)
+        if not ids:
+            raise InputError("Nothing is selected. Tick at least one row.")
+        return ids
+
+    def _download(self, name: str, write: Callable[[Path], Written]) -> Written:
+        with tempfile.TemporaryDirectory(prefix="recon-") as folder:
+            written = write(Path(folder, name))
+            self.send_file(name, Path(folder, name).read_bytes())
+        return written
 
     def _close(self, period: str, as_of: str) -> None:
         marker = self.book.close(period, as_of or None)

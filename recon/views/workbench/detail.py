@@ -1,29 +1,27 @@
 """One break in full, or the story of any other id."""
 
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date, datetime, time
 from typing import Any
 from zoneinfo import ZoneInfo
 
 from recon.matching.story import MOST_ROWS, Facts
 from recon.views.workbench.reader import Query, Reader, Row
 
+_BANK = (
+    "missing_in_bank",
+    "bank_mismatch",
+    "returned_payout",
+    "deposit_in_transit",
+    "other_bank_line",
+)
 # What a case's ledger_amount and gateway_amount are, where they are not the two sides' own.
 _SIDES = {
     "payout_mismatch": ("Its lines net to", "Paid out"),
     "fee_mismatch": ("Fees booked", "Fees charged"),
     "over_refund": ("Refunded", "Charged"),
     "balance_mismatch": ("The lines sum to", "Reported balance"),
-    **dict.fromkeys(
-        (
-            "missing_in_bank",
-            "bank_mismatch",
-            "returned_payout",
-            "deposit_in_transit",
-            "other_bank_line",
-        ),
-        ("Received by the bank", "Paid out"),
-    ),
+    **dict.fromkeys(_BANK, ("Received by the bank", "Paid out")),
 }
 _MOST_EVENTS = 8
 
@@ -41,12 +39,15 @@ def context(reader: Reader, any_id: str) -> dict[str, Any]:
     case = next(iter(reader.rows("case", break_id=any_id)), None)
     if case and case["bucket"] == "over_refund":
         reader.need_rows()
+    former = [] if case else reader.rows("former_case", break_id=any_id)
+    asked = former[0]["external_ref"] if former else any_id
     is_held = case and reader.holds_rows_of(any_id)
-    facts = held_facts(reader, case) if case and is_held else reader.run.explain(any_id).facts
+    facts = held_facts(reader, case) if case and is_held else reader.run.explain(asked).facts
     return {
         "facts": facts,
         "case": case,
         "sides": _SIDES.get(case["bucket"] if case else "", ("Ledger", "Gateway")),
+        "is_bank": case and case["bucket"] in _BANK,
         "marked": _marked(reader, case),
         "others": [other for other in facts.cases if other["break_id"] != any_id],
         "timeline": _timeline(facts, case, reader.run.as_of, reader.run.settings.zone),
@@ -57,7 +58,7 @@ def held_facts(reader: Reader, case: Row) -> Facts:
     """What ``run.explain`` gathers from the book's files, from the rows that are in memory."""
 
     def first(step: str, **values: object) -> list[Row]:
-        return reader.fetch(Query.of(step, **values), f"LIMIT {MOST_ROWS}")
+        return reader.remembered(Query.of(step, **values), f"LIMIT {MOST_ROWS}")
 
     reference = case["external_ref"]
     refunded = reference if case["bucket"] == "over_refund" else None
@@ -74,8 +75,8 @@ def held_facts(reader: Reader, case: Row) -> Facts:
         line_count=lines[0]["total"] if lines else 0,
         bank=[],
         verdicts=[],
-        cases=first("case_neighbours", reference=reference),
-        payouts=first("case_payouts", payouts=payouts),
+        cases=reader.fetch(Query.of("case_neighbours", reference=reference), f"LIMIT {MOST_ROWS}"),
+        payouts=reader.rows("case_payouts", payouts=payouts),
     )
 
 
@@ -83,8 +84,8 @@ def _marked(reader: Reader, case: Row | None) -> set[str]:
     """The transactions and lines that make the difference, among others of their reference."""
     if not case:
         return set()
-    items = {row["id"] for row in reader.rows("case_items", break_id=case["break_id"])}
-    return items | {case["transaction_id"], case["line_id"]} - {None}
+    items = reader.remembered(Query.of("case_items", break_id=case["break_id"]))
+    return {case["transaction_id"], case["line_id"], *(row["id"] for row in items)} - {None}
 
 
 def _timeline(facts: Facts, case: Row | None, as_of: datetime, zone: ZoneInfo) -> dict[str, Any]:
@@ -92,13 +93,17 @@ def _timeline(facts: Facts, case: Row | None, as_of: datetime, zone: ZoneInfo) -
         day = when.astimezone(zone).date() if isinstance(when, datetime) else when
         return Event(label, when, day, kind)
 
+    def order(event: Event) -> datetime:  # a bare date stands for the end of its day
+        when = event.when
+        return when if isinstance(when, datetime) else datetime.combine(when, time.max, zone)
+
     booked = {entry["transaction_id"]: entry["occurred_at"] for entry in facts.entries}
     events = [
-        *(at("Booked in the ledger", when, "ledger") for when in booked.values()),
+        *(at("Ledger entry", when, "ledger") for when in booked.values()),
         *(at(f"Gateway {line['kind']}", line["reported_at"], "gateway") for line in facts.lines),
-        *(at("Booked by the bank", line["booked_on"], "bank") for line in facts.bank),
+        *(at("Bank line", line["booked_on"], "bank") for line in facts.bank),
     ]
-    events = sorted(events, key=lambda event: event.day)[:_MOST_EVENTS]
+    events = sorted(events, key=order)[:_MOST_EVENTS]
     window = None
     if case and case["due"]:
         window = (at("", case["occurred_at"], "").day, case["due"])
@@ -106,7 +111,7 @@ def _timeline(facts: Facts, case: Row | None, as_of: datetime, zone: ZoneInfo) -
     events.append(at("This run", as_of, "now"))
     days = [event.day for event in events] + list(window or ())
     return {
-        "events": sorted(events, key=lambda event: event.day),
+        "events": sorted(events, key=order),
         "window": window,
         "first": min(days),
         "days": (max(days) - min(days)).days + 1,

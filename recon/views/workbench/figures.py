@@ -23,7 +23,7 @@ _BRIDGE_ROWS = {
     "conversion": "conversions",
     **dict.fromkeys(("held", "fx_rounding", "fx_rate", "before_start"), "bridge_items"),
 }
-_FILTERS = ("gateway", "currency", "bucket", "row", "decision")
+_FILTERS = ("gateway", "currency", "bucket", "row", "decision", "payout")
 
 
 def context(reader: Reader, offset: int, figure: str, **filters: str) -> dict[str, Any]:

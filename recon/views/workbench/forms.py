@@ -21,10 +21,6 @@ class Form:
     call: Callable[[Desk, Any, Answers], Decision | None] = lambda *_: None
 
 
-def _remainder(answers: Answers) -> Any:
-    return answers.get("remainder") or None
-
-
 FORMS = {
     "accept": Form(
         "Accept",
@@ -45,7 +41,7 @@ FORMS = {
         lambda desk, ids, answers: desk.match(
             ids,
             answers.get("why", ""),
-            remainder=_remainder(answers),
+            remainder=answers.get("remainder") or None,
             account=answers.get("account", "").strip() or None,
         ),
     ),
@@ -58,10 +54,14 @@ FORMS = {
     "suggestion": Form(
         "Accept suggestion",
         "The items are matched by hand, in your name.",
-        ("remainder", "note"),
-        lambda desk, ids, answers: desk.accept_suggestion(
-            ids, answers.get("why", ""), remainder=_remainder(answers)
-        ),
+        ("note",),
+        lambda desk, ids, answers: desk.accept_suggestion(ids, answers.get("why", "")),
+    ),
+    "uneven_suggestion": Form(
+        "Accept and write off",
+        "The items are matched by hand, and the difference that they leave is written off.",
+        ("why",),
+        lambda desk, ids, answers: desk.accept_suggestion(ids, answers["why"], "write_off"),
     ),
     "unmatch": Form(
         "Unmatch",

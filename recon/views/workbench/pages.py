@@ -62,9 +62,7 @@ def _figure(at: Sources, figure: str, **filters: str) -> Context:
 
 def _detail(at: Sources, id: str, following: list[str] | None = None) -> Context:
     found: Context = detail.context(at.reader, id) | {"following": following or []}
-    found |= {"history": [], "legs": [], "suggestions": []}
-    if found["case"] and found["case"]["has_history"]:
-        found["history"] = at.reader.rows("case_history", break_id=id)
+    found |= {"history": at.reader.rows("case_history", break_id=id), "legs": [], "suggestions": []}
     if found["case"] and not found["case"]["outcome"]:
         found["legs"] = at.desk.adjustments(id).to_dicts()
         found["suggestions"] = at.desk.suggestions(id).head(_MOST_SUGGESTIONS).to_dicts()
@@ -90,10 +88,8 @@ def _decisions(at: Sources, status: str = "") -> Context:
 
 
 def _fees(at: Sources) -> Context:
-    if not any(gateway.fee_schedule for gateway in at.reader.run.settings.gateways.values()):
-        return {"paged": None}
-    audit = at.desk.fee_audit()
-    return {"months": audit.months.to_dicts(), "paged": at.paged(audit.lines)}
+    audit, query = at.desk.fee_audit(), Query.of("overcharged")
+    return audit.summary() | {"query": query, "paged": at.reader.page(query, at.state.place.offset)}
 
 
 def _close(at: Sources, period: str | None = None, as_of: str = "") -> Context:

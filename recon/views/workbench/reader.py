@@ -58,6 +58,7 @@ class Reader:
         self.con = run.result.worded()
         self._made: set[str] = set()
         self._counts: dict[int, Row] = {}
+        self._last: dict[str, tuple[object, list[Row]]] = {}
 
     @cached_property
     def has_previous(self) -> bool:
@@ -72,7 +73,7 @@ class Reader:
         """Take in any new decisions, and return the counts that stand beside the tabs."""
         [(decisions,)] = self.con.execute("SELECT count(*) FROM logged").fetchall()
         if decisions not in self._counts:
-            steps.run(self.con, "noted_cases")
+            steps.run(self.con, "notes")
             self._counts = {decisions: self.rows("header")[0]}
         return self._counts[decisions]
 
@@ -86,6 +87,14 @@ class Reader:
 
     def fetch(self, query: Query, ending: str = "") -> list[Row]:
         return records(self.con.execute(f"{query.text}\n{ending}", query.values))
+
+    def remembered(self, query: Query, ending: str = "") -> list[Row]:
+        """For rows that no decision changes: each step's last answer serves the next redraw."""
+        values, rows = self._last.get(query.text, (None, []))
+        if values != query.values:
+            rows = self.fetch(query, ending)
+            self._last[query.text] = query.values, rows
+        return rows
 
     def column(self, query: Query, expression: str) -> list[Any]:
         found = self.con.execute(f"SELECT {expression} FROM ({query.text}\n)", query.values)
@@ -118,7 +127,7 @@ class Reader:
             self._made.add("rows")
 
     def need_text(self) -> None:
-        """Table ``case_text``, for searching."""
+        """Column ``text`` of ``worded_cases``, for searching."""
         if "text" not in self._made:
             self.need_words()
             self.need_rows()

@@ -42,7 +42,7 @@ class Workbench(anywidget.AnyWidget):
         self.book, self.desk, self.state = book, book.review(who, as_of), State()
         self._reader = Reader(self.desk.run)
         self._chores = self._chores_of(self._reader)
-        self._controls = Controls(book, self.desk, self.state, self._current, self._download)
+        self._controls = Controls(book, self.desk, self.state, self._current, self._send_file)
         self._context = self._fetch()
         super().__init__(html=self._render())
         self.on_msg(self._receive)
@@ -63,14 +63,17 @@ class Workbench(anywidget.AnyWidget):
             getattr(self._controls, action)(**arguments)
         except Exception as error:
             self._report(error)
-        try:
-            if action not in _KEEP_ROWS:
-                self._context = self._fetch()
-            self.html = self._render()
-        except Exception as error:
-            self._report(error)
-            state.trail = trail
-            self.html = self._render(with_page=self._context["trail"] == trail)
+        # If the page cannot be drawn, the nearest one that can carries the error.
+        for nearest in (state.trail, trail, trail[:-1] or trail, State().trail):
+            state.trail = nearest
+            try:
+                if action not in _KEEP_ROWS or self._context["trail"] != nearest:
+                    self._context = self._fetch()
+                self.html = self._render()
+                return
+            except Exception as error:
+                self._report(error)
+        self.html = self._render(with_page=False)
 
     def prepare(self) -> bool:
         """Do one piece of the work that later clicks need, and say whether any is left.
@@ -94,7 +97,7 @@ class Workbench(anywidget.AnyWidget):
         desk = self.desk
         return [
             *(reader.need_words, compile_templates, desk.adjustments, desk.suggestions),
-            *(reader.need_rows, reader.need_text, desk.patterns),
+            *(reader.need_rows, reader.need_text, desk.patterns, desk.prepare),
         ]
 
     def _receive(self, _widget: object, message: dict[str, Any], _buffers: object) -> None:
@@ -143,5 +146,5 @@ class Workbench(anywidget.AnyWidget):
             text = f"{type(error).__name__}: {error}\nJupyterLab's log console has the traceback."
         self.state.notice = Notice(text, "attention")
 
-    def _download(self, name: str, content: bytes) -> None:
+    def _send_file(self, name: str, content: bytes) -> None:
         self.send({"download": name}, [content])

@@ -33,6 +33,8 @@ function patchChildren(node, next) {
   before.slice(after.length).forEach((child) => child.remove());
 }
 
+const fields = (form) => Object.fromEntries(new FormData(form));
+
 function save(name, bytes) {
   const link = Object.assign(document.createElement("a"), {
     href: URL.createObjectURL(new Blob([bytes])),
@@ -48,12 +50,19 @@ function render({ model, el }) {
   root.dataset.lmSuppressShortcuts = "true"; // or "d, d" in a list would delete the cell
   el.append(root);
   let unanswered = 0;
-  let typing, idle;
+  let typedIn, typing, idle;
 
   function send(action, args = {}) {
     clearTimeout(idle);
     if (action !== "prepare") root.setAttribute("aria-busy", ++unanswered > 0);
     model.send({ action, arguments: args });
+  }
+
+  // What was typed goes before any later click, or it would take the analyst back to the queue.
+  function sendTyped() {
+    clearTimeout(typing);
+    if (typedIn?.isConnected) send("filter", fields(typedIn));
+    typedIn = null;
   }
 
   function prepareSoon() {
@@ -80,22 +89,25 @@ function render({ model, el }) {
     if (message.has_chores) prepareSoon();
   }
 
-  const fields = (form) => Object.fromEntries(new FormData(form));
   root.addEventListener("click", (event) => {
     const target = event.target.closest("[data-does]");
     const isSelectingText = target?.nodeName === "TR" && !getSelection().isCollapsed;
-    if (target && !isSelectingText) send(...JSON.parse(target.dataset.does));
+    if (!target || isSelectingText) return;
+    sendTyped();
+    send(...JSON.parse(target.dataset.does));
   });
+  // The notebook would swallow Enter, which here submits a form or presses a button.
+  root.addEventListener("keydown", (event) => event.stopPropagation());
   root.addEventListener("submit", (event) => {
     event.preventDefault();
-    clearTimeout(typing);
+    typedIn = null;
     send(event.target.dataset.submits, fields(event.target));
   });
   root.addEventListener("input", ({ target }) => {
     if (target.form?.dataset.submits !== "filter") return;
     clearTimeout(typing);
-    const pause = target.nodeName === "SELECT" ? 0 : TYPING_PAUSE_MS;
-    typing = setTimeout(() => target.isConnected && send("filter", fields(target.form)), pause);
+    typedIn = target.form;
+    typing = setTimeout(sendTyped, target.nodeName === "SELECT" ? 0 : TYPING_PAUSE_MS);
   });
   // Escape closes the dialog here at once, so it can be left even when the kernel has gone.
   root.addEventListener("close", (event) => {

@@ -1,7 +1,5 @@
 -- One case in words, with what people have made of it.
-SELECT
-    worded_cases.*, owner, pending, lapsed, outcome,
-    EXISTS (FROM decision_cases WHERE break_id = $break_id) AS has_history
+SELECT worded_cases.*, owner, pending, lapsed, outcome
 FROM worded_cases
 LEFT JOIN noted_cases USING (break_id)
 LEFT JOIN decided USING (break_id)

@@ -1,7 +1,7 @@
 -- The counts beside the tabs, and who owns a case. One row.
 WITH statuses AS (
     SELECT count(*) FILTER (status = 'pending') AS pending, count(*) FILTER (status = 'lapsed') AS lapsed
-    FROM decisions
+    FROM noted_decisions
 )
 
 SELECT

@@ -24,5 +24,5 @@ WHERE true
     AND size >= $min_amount::DECIMAL(34, 4)
     AND size <= $max_amount::DECIMAL(34, 4)
     AND break_id IN (SELECT break_id FROM pattern_members WHERE pattern_id = $pattern)
-    AND break_id IN (SELECT break_id FROM case_text WHERE contains(text, $text))
-    AND ($amount::DECIMAL(34, 4) IN (size, ledger_size, gateway_size) OR break_id IN (SELECT break_id FROM case_text WHERE contains(text, $text_or_amount)))
+    AND contains(text, $text)
+    AND ($amount::DECIMAL(34, 4) IN (size, ledger_size, gateway_size) OR contains(text, $text_or_amount))

@@ -8,4 +8,5 @@ WHERE true
     AND gateway = $gateway
     AND currency = $currency
     AND bucket = $bucket
+    AND payout_id = $payout
 ORDER BY reported_at, row_id

@@ -1,0 +1,161 @@
+import io
+
+import polars as pl
+import pytest
+
+import recon
+from recon.views.workbench import Workbench
+from tests.workbench.books import AUGUST, SETTINGS, act, clicks, make_book, queued, text
+
+
+@pytest.fixture
+def workbench(tmp_path):
+    return Workbench(make_book(tmp_path / "book"), "ana")
+
+
+def decide(workbench, form, search, **answers):
+    act(workbench, "pick", ids=queued(workbench, search=search))
+    act(workbench, "ask", form=form)
+    return act(workbench, "confirm", **answers)
+
+
+def test_a_decision_shows_at_once_and_without_a_run(workbench):
+    run = workbench.run
+    assert "Accept ch_small (0.05 USD)" in decide(workbench, "accept", "ch_small", why="A tip")
+    assert queued(workbench) == [] and not workbench.state.picked
+    assert len(queued(workbench, show="settled")) == 1
+    assert "Accepted 0.05 USD" in act(workbench, "tab", page="overview")
+    assert "A tip" in act(workbench, "tab", page="decisions")
+    assert workbench.run is run
+
+
+def test_a_double_click_records_one_decision(workbench):
+    decide(workbench, "comment", "ch_small", text="Asked support")
+    act(workbench, "confirm", text="Asked support")
+    assert workbench.book.decisions.height == 1
+
+
+def test_the_queue_filters_by_owner(workbench):
+    decide(workbench, "assign", "ch_small", owner="ben")
+    assert queued(workbench, owner="ben") == queued(workbench, search="ch_small")
+    assert len(queued(workbench, owner="(nobody)")) == 4
+
+
+def test_ticks_outlast_the_filter_so_that_any_items_can_be_matched(workbench):
+    act(workbench, "pick", ids=queued(workbench, bucket="missing_in_ledger"))
+    decide(workbench, "match", "Rt4v")
+    assert set(workbench.run.break_counts) == {"amount_mismatch", "fee_netted"}
+
+
+def test_a_refused_answer_leaves_the_dialog_open_with_the_reason(workbench):
+    act(workbench, "ask", form="accept", ids=queued(workbench, search="ch_small"))
+    workbench.act("confirm", why=" ")
+    assert 'role="alert"' in workbench.html.split("<dialog")[1]
+    assert workbench.book.decisions.is_empty()
+
+
+def test_a_stale_view_is_refused_with_what_changed(workbench):
+    ids = queued(workbench, search="ch_small")
+    act(workbench, "ask", form="accept", ids=ids)
+    recon.open(workbench.book.folder).review("ben").write_off(ids, "Too small to chase")
+    workbench.act("confirm", why="A tip")
+    assert "ben took decision" in text(workbench)
+    assert "<dialog" not in workbench.html and queued(workbench) == []
+
+
+def test_a_lapsed_decision_is_shown_on_its_break(workbench):
+    decide(workbench, "accept", "ch_small", why="A tip")
+    line = workbench.run.lines.filter(external_ref="ch_small").with_columns(amount=4000)
+    workbench.book.ingest_settlements(line.select(line.columns[:8]), supersede=True)
+    assert "The book has changed" in act(workbench, "tab", page="overview")
+    act(workbench, "refresh")
+    [lapsed] = queued(workbench, show="lapsed")
+    assert "now differs by 10.05 USD" in act(workbench, "open", page="detail", id=lapsed)
+
+
+def test_a_matched_reference_can_be_looked_up_and_unmatched(workbench):
+    act(workbench, "open", page="detail", id="ch_fine")
+    [asked] = [given for _, given in clicks(workbench) if given.get("form") == "unmatch"]
+    act(workbench, "ask_about", **asked)
+    act(workbench, "confirm", why="Another customer's payment")
+    assert len(queued(workbench, search="ch_fine")) == 2
+
+
+def test_a_pattern_is_handled_as_one(tmp_path):
+    netted = [(3 + n, f"ch_{n}", 2813 + n, f"ch_{n}", 2900 + n, 87) for n in range(20)]
+    workbench = Workbench(make_book(tmp_path, netted), "ana")
+    act(workbench, "tab", page="patterns")
+    asked = next(given for _, given in clicks(workbench) if given.get("form") == "adjust")
+    assert "20 breaks" in act(workbench, "queue", pattern=asked["pattern"])
+    act(workbench, "pick_all")
+    assert len(workbench.state.picked) == 20
+    act(workbench, "ask", **asked)
+    act(workbench, "confirm")
+    assert workbench.book.reconcile("2026-09-30").break_counts == {}
+
+
+def test_the_fee_audit_lists_what_passed_the_contract(tmp_path):
+    schedule = '[[gateways.default.fee_schedule]]\ncurrency = "USD"\npercent = 2\nfixed = 0\n'
+    workbench = Workbench(make_book(tmp_path, settings=SETTINGS + schedule), "ana")
+    screen = act(workbench, "tab", page="fees")
+    assert "ch_netted" in screen and "0.29 USD" in screen
+
+
+def test_a_blocked_period_says_why_and_cannot_be_closed(workbench):
+    assert "open fee_netted break" in act(workbench, "tab", page="close")
+    assert not [given for _, given in clicks(workbench) if given.get("form") == "close"]
+
+
+def test_users_text_stays_text_on_every_page_and_in_excel(tmp_path, monkeypatch):
+    odd = "=1+1 <i id=odd>\"'{{ 7*7 }} $x"
+    book = make_book(tmp_path, [*AUGUST, (8, odd, 2**53 + 1, None, 0, 0)], memo=odd)
+    workbench = Workbench(book, odd)
+    decide(workbench, "assign", "409.93", owner=odd)
+    [found] = queued(workbench, owner=odd)
+    act(workbench, "ask", form="comment", ids=[found])
+    assert "<i id" not in workbench.html
+    act(workbench, "confirm", text=odd)
+    for page in ("queue", "decisions", "suggestions", "patterns", "close"):
+        assert odd in act(workbench, "tab", page=page) and "<i id" not in workbench.html
+    assert "90,071,992,547,409.93 USD" in act(workbench, "open", page="detail", id=found)
+    assert "<i id" not in workbench.html
+
+    sent = []
+    monkeypatch.setattr(workbench, "send", lambda message, buffers: sent.extend(buffers))
+    act(workbench, "export")
+    assert odd in pl.read_excel(io.BytesIO(sent[0]))["external_ref"]
+
+
+def test_an_unexpected_error_shows_in_the_widget(workbench, monkeypatch):
+    monkeypatch.setattr(workbench.desk, "patterns", lambda: 1 / 0)
+    workbench.act("tab", page="patterns")
+    assert "ZeroDivisionError" in text(workbench) and "Open breaks" in text(workbench)
+
+
+def test_a_ledger_that_is_kept_elsewhere_gets_its_adjustments_as_a_file(tmp_path, monkeypatch):
+    book = make_book(tmp_path, settings=SETTINGS + "[ledger]\nexternal = true\n")
+    workbench, sent = Workbench(book, "ana"), []
+    monkeypatch.setattr(workbench, "send", lambda message, buffers: sent.extend(buffers))
+    [netted] = queued(workbench, search="ch_netted")
+    assert "Post adjustment" not in act(workbench, "open", page="detail", id=netted)
+    act(workbench, "export_adjustments", ids=[netted])
+    assert "processor_fees" in pl.read_csv(sent[0])["account"]
+
+
+def test_confident_suggestions_are_accepted_together(tmp_path):
+    references = ["ch_7Hq2LmX9Rt4v", "ch_Zk81PbWc3Nd6", "ch_Ue5Ty0GaJs27"]
+    typos = [(3, ref[:-1], 100 + n, ref, 100 + n, 0) for n, ref in enumerate(references)]
+    workbench = Workbench(make_book(tmp_path, typos), "ana")
+    assert "Accept all 3 confident" in act(workbench, "tab", page="suggestions")
+    act(workbench, "ask_confident")
+    assert "No suggestions" in act(workbench, "confirm")
+    assert workbench.run.break_counts == {}
+
+
+def test_a_break_that_an_adjustment_cleared_still_opens_with_its_history(workbench):
+    [netted] = queued(workbench, search="ch_netted")
+    act(workbench, "open", page="detail", id=netted)
+    act(workbench, "ask", form="adjust", ids=[netted])
+    act(workbench, "confirm", why="Booked net")
+    screen = act(workbench, "refresh")
+    assert "ch_netted Matched" in screen and "Booked net" in screen
