@@ -71,16 +71,15 @@ def reports(book: Path, closed: Path) -> None:
         target(name, command(folder, "report", "close_report", *values).seconds, "s", at_most=10)
 
 
-def posts(folder: Path, ledger: Path, count: int) -> None:
+def posts(folder: Path, settlements: Path, count: int) -> None:
     import polars as pl
 
     title(f"{count:,} single posts on that book, half of them refunds of its own charges")
+    lines = pl.scan_parquet(settlements)
     charges = (
-        pl.scan_parquet(ledger)
-        .filter(pl.col("account") == "cash_in_transit", pl.col("currency") == "USD")
-        .group_by("external_ref")
-        .agg(pl.col("amount").sum())
-        .filter(pl.col("amount") > 0)
+        lines.filter(pl.col("kind") == "charge", pl.col("original_currency").is_null())
+        .head(count)
+        .join(lines, left_on="external_ref", right_on="original_ref", how="anti")
         .head(count // 2)
         .collect()["external_ref"]
     )
@@ -121,7 +120,7 @@ def main() -> None:
         book = load(made, folder / "book").folder
         closing(book, made.ledger, folder / "closed", options.runs)
         reports(book, folder / "closed")
-        posts(folder / "closed", made.ledger, options.posts)
+        posts(folder / "closed", made.settlements["default"], options.posts)
 
 
 if __name__ == "__main__":
