@@ -7,7 +7,7 @@ import sys
 
 from benchmarks.harness import ROOT
 
-NAMES = ("peers", "readers", "statements", "closing", "workbench", "exposures")
+NAMES = ("peers", "readers", "statements", "closing", "suggestions", "workbench", "exposures")
 
 
 def main(arguments: list[str]) -> int:

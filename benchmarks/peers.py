@@ -140,9 +140,10 @@ def history(bench: Bench) -> None:
     for months, first_day in ((1, usual.first_day), (24, date(2024, 10, 1))):
         days = (usual.last_day - first_day).days + 1
         past = replace(settled, payments=monthly * months, first_day=first_day, days=days)
-        made = by_month(generate(past, folder / "files"))
+        made = generate(past, folder / "files")
         book = new_book(made, folder / f"{months}-months")
-        ingest(made, book)
+        for month in by_month(made):
+            ingest(month, book)
         run(book, made.as_of, made.breaks)
         shutil.rmtree(folder / "files")
         books[book] = Counter(made.breaks)

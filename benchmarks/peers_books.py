@@ -57,20 +57,21 @@ def copy_rows(query: str, source: Path, target: Path, options: str = "") -> Path
     return target
 
 
-def by_month(made: Generated) -> Generated:
-    """The same rows as one file a month, named by a glob, which is how history arrives."""
+def by_month(made: Generated) -> list[Generated]:
+    """The same rows as one pair of files a month, which is how history arrives."""
 
-    def split(source: Path, time: str) -> Path:
+    def split(source: Path, time: str) -> list[Path]:
         query = f"SELECT *, strftime({time}, '%Y-%m') AS month FROM read_parquet($source)"
         folder = copy_rows(query, source, source.with_suffix(""), ", PARTITION_BY month")
         source.unlink()
-        return folder / "*" / "*.parquet"
+        return [month / "*.parquet" for month in sorted(folder.iterdir())]
 
-    return replace(
-        made,
-        ledger=split(made.ledger, "occurred_at"),
-        settlements={"default": split(made.settlements["default"], "reported_at")},
-    )
+    ledgers = split(made.ledger, "occurred_at")
+    lines = split(made.settlements["default"], "reported_at")
+    return [
+        replace(made, ledger=ledger, settlements={"default": month})
+        for ledger, month in zip(ledgers, lines, strict=True)
+    ]
 
 
 def without_references(made: Generated) -> tuple[Generated, dict[str, int]]:

@@ -172,7 +172,7 @@ class BookCore(Page):
         """
         snapshot = self.snapshot()
         last = stored.latest(snapshot)
-        if not last or last.recipe != stored.recipe(snapshot.settings):
+        if not last or last.settings != msgspec.json.encode(snapshot.settings):
             return self.reconcile(remember=False)
         then = self.store.snapshot(last.seq)
         if _ingested(then) != _ingested(snapshot):

@@ -78,4 +78,5 @@ def _open_changes(
     tables.replaced(f"{side}_replaced_since", new)
     tables.replaced(f"{side}_replaced_before", [part for part in parts if part.number in seen])
     indexes.index_view(tables, table, f"recent_{side}", recent, live=False)
-    indexes.index_view(tables, table, f"every_{side}", parts, live=False)
+    older = [part for part in parts if part not in recent]
+    indexes.index_view(tables, table, f"older_{side}", older, live=False)

@@ -19,6 +19,7 @@ from recon.store.snapshot import Snapshot
 from recon.store.tables import PROVENANCE, Tables, write_parquet
 
 _steps = Steps(__file__)
+_RIVALS = {"paypal-activity", "paypal-stl"}
 
 
 def read_options(settings: Settings, table: TableName, gateway: str | None) -> ReadOptions:
@@ -55,6 +56,7 @@ class Builder:
     def build(self, batch: Batch) -> Batch:
         self.number += 1
         batch, new = self._read(batch)
+        _refuse_rival_formats(batch, new, self.held)
         feed = self.tables(batch).parts(batch.table)
         self.state.step = "checking ids"
         merged = merge(self._tables(feed), self.stage, batch.table, new, batch.supersede)
@@ -122,9 +124,10 @@ class Builder:
                 f"{part.source}: with this file the {fault['currency']} amounts add up to "
                 f"{fault['total']} minor units, which is past 64 bits. Check the amounts' unit."
             )
+        indexes.ids_view(tables, batch.table, "new_ids", [part])  # made now, for the next ingest
         if batch.table == "bank":
             _refuse_doubled(tables, batch, self.held)
-        else:  # made now, so that the first run finds them
+        else:  # and these, for the first run
             indexes.links_view(tables, batch.table, "new_links", [part])
 
     def _tables(self, parts: list[Part]) -> Tables:
@@ -137,6 +140,23 @@ class Builder:
 
 def _feed(batch: Batch) -> tuple[TableName, str | None]:
     return batch.table, batch.gateway
+
+
+def _refuse_rival_formats(batch: Batch, new: Part, held: list[Batch]) -> None:
+    overlapping = [
+        other
+        for other in held
+        if _feed(other) == _feed(batch)
+        and other.part
+        and max(other.part.first_us, new.first_us) <= min(other.part.last_us, new.last_us)
+    ]
+    found = {source.format: source.name for b in (*overlapping, batch) for source in b.sources}
+    if found.keys() >= _RIVALS:
+        raise InputError(
+            f"{' and '.join(found[name] for name in sorted(_RIVALS))} are two kinds of PayPal "
+            "export, which name their rows differently, so days that both cover would count "
+            "twice. Use one kind for any stretch of days, each in a batch of its own."
+        )
 
 
 def _refuse_unbalanced(tables: Tables, part: Part) -> None:

@@ -19,6 +19,7 @@ _steps = Steps(__file__)
 def book_connection(settings: Settings) -> Connection:
     """A connection that knows the book's time zone and the macros that all layers share."""
     con = connect()
+    con.execute("SET parquet_metadata_cache = true")  # no stored file ever changes
     _steps.run(con, "macros", timezone=settings.timezone, row_bits=ROW_BITS)
     return con
 

@@ -21,8 +21,11 @@ def arrivals(rng, book):
     entries, lines = tangle(rng, 70)
     anchor, *entries = entries.splitlines()
     lines = lines.splitlines()
-    book.ingest_ledger(ledger(anchor), through=END)
-    book.ingest_settlements(gateway("anchor anchor 01 charge 1"), through=END)
+    # Chance seldom gives a break that an adjustment can mend, so here are some with netted fees.
+    netted = [f"n{n} r{n + 33} 12 clearing 470 revenue -470" for n in range(5)]
+    charged = [f"m{n} r{n + 33} 12 charge 500 fee=30 payout=po_2" for n in range(5)]
+    book.ingest_ledger(ledger("\n".join([anchor, *netted])), through=END)
+    book.ingest_settlements(gateway("\n".join(charged)), through=END)
     rng.shuffle(entries)
     rng.shuffle(lines)
 

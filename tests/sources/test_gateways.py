@@ -4,9 +4,11 @@
 
 import json
 from datetime import date
+from textwrap import dedent
 
 import pytest
 
+import recon
 from recon.sources import Statement
 
 REPORT = """
@@ -266,3 +268,17 @@ def test_paypals_footer_is_held_against_the_rows(lines):
     assert "row 9: the SF footer" in lines.refusal(SETTLEMENT_REPORT.replace("80000", "80100"))
     for first_lost in ("SF,", "SB,"):
         assert "cut off" in lines.refusal(SETTLEMENT_REPORT.split(first_lost)[0])
+
+
+def test_both_kinds_of_paypal_export_for_the_same_days_are_refused(tmp_path):
+    book = recon.init(tmp_path / "book")
+    (tmp_path / "activity.csv").write_text(dedent(ACTIVITY).strip())
+    for day in ("01/06", "09/14"):
+        path = tmp_path / f"report-{day[:2]}.csv"
+        path.write_text(
+            dedent(SETTLEMENT_REPORT.replace("01/06", day)).strip().replace("SB,", f"SB,{day[:2]}")
+        )
+    book.ingest_settlements(tmp_path / "activity.csv")
+    assert book.ingest_settlements(tmp_path / "report-01.csv").added == 5
+    with pytest.raises(InputError, match=r"activity.csv and .*report-09.csv are two kinds"):
+        book.ingest_settlements(tmp_path / "report-09.csv")

@@ -3,14 +3,21 @@ CREATE VIEW edges_ever AS FROM edges UNION ALL FROM stored_edges;
 CREATE TABLE scope AS FROM reachable(seeds, edges_ever);
 CREATE VIEW scoped_edges AS FROM edges WHERE node IN (FROM scope);
 
+CREATE TABLE older_ledger_hits AS SELECT key FROM older_ledger WHERE key IN (FROM scope);
+CREATE TABLE tied_keys AS FROM scope EXCEPT FROM seeds;
+
 -- Index rows in scope, whether the stored run saw them, this run sees them, or both.
 CREATE TABLE ledger_in_scope AS
 SELECT
     *,
     part NOT IN getvariable('ledger_new') AS was_live,
     row_id NOT IN (FROM ledger_replaced_since) AS is_live
-FROM every_ledger
-WHERE key IN (FROM scope) AND row_id NOT IN (FROM ledger_replaced_before);
+FROM (
+    FROM recent_ledger WHERE key IN (FROM scope)
+    UNION ALL
+    FROM older_ledger WHERE key IN (FROM older_ledger_hits)
+)
+WHERE row_id NOT IN (FROM ledger_replaced_before);
 
 CREATE TABLE lines_in_scope AS
 SELECT
@@ -20,7 +27,9 @@ SELECT
 FROM (
     FROM seeded_lines WHERE key IN (FROM seeds)
     UNION ALL
-    FROM every_lines WHERE key IN (FROM scope EXCEPT FROM seeds)
+    FROM recent_lines WHERE key IN (FROM tied_keys)
+    UNION ALL
+    FROM older_lines WHERE key IN (FROM tied_keys)
 )
 WHERE row_id NOT IN (FROM lines_replaced_before) AND NOT is_summed(feed, kind);
 

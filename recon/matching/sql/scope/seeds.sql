@@ -17,15 +17,16 @@ SELECT unnest([key, coalesce(original_key, key)])
 FROM recent_lines
 WHERE has_changed(row_id, last_at, getvariable('lines_new'), lines_replaced_since);
 
--- The one pass over the whole history's lines. It reads two narrow columns.
-CREATE TABLE seeded_lines AS
-SELECT *
-FROM every_lines
-WHERE key IN (FROM seeds)
+-- The older parts are searched by key alone, and only the few hits are then read whole.
+CREATE TABLE older_line_hits AS
+SELECT key FROM older_lines WHERE key IN (FROM seeds)
 UNION
-SELECT *
-FROM every_lines
-WHERE original_key IN (FROM seeds);
+SELECT key FROM older_lines WHERE original_key IN (FROM seeds);
+
+CREATE TABLE seeded_lines AS
+FROM recent_lines WHERE key IN (FROM seeds) OR original_key IN (FROM seeds)
+UNION ALL
+FROM older_lines WHERE key IN (FROM older_line_hits);
 
 CREATE VIEW family_lines AS
 SELECT *, coalesce(original_key, key) AS family
