@@ -280,5 +280,5 @@ def test_both_kinds_of_paypal_export_for_the_same_days_are_refused(tmp_path):
         )
     book.ingest_settlements(tmp_path / "activity.csv")
     assert book.ingest_settlements(tmp_path / "report-01.csv").added == 5
-    with pytest.raises(InputError, match=r"activity.csv and .*report-09.csv are two kinds"):
+    with pytest.raises(recon.InputError, match=r"activity.csv and .*report-09.csv are two kinds"):
         book.ingest_settlements(tmp_path / "report-09.csv")
