@@ -41,24 +41,31 @@ def answers(command: Callable[..., Outcome]) -> Callable[..., None]:
     def wrapper(as_json: bool, **arguments: Any) -> None:
         try:
             outcome = command(**arguments)
-        except Exception as error:
-            if not isinstance(error, _foreseen()):
+        except Exception as raised:
+            if not (error := _foreseen(raised)):
                 raise
             click.echo(f"Error: {error}", err=True)
             if as_json:
                 click.echo(json.dumps({"error": str(error)}))
-            sys.exit(error.exit_status if isinstance(error, ReconError) else 2)
+            sys.exit(error.exit_status)
         click.echo(json.dumps(outcome.data, default=_plain) if as_json else outcome.text)
         sys.exit(3 if outcome.needs_attention else 0)
 
     return wrapper
 
 
-def _foreseen() -> tuple[type[Exception], ...]:
-    """Our own errors, and the machine's. DuckDB, slow to import, raises none unless loaded."""
-    duckdb = sys.modules.get("duckdb")
-    shortages = (duckdb.IOException, duckdb.OutOfMemoryException) if duckdb else ()
-    return ReconError, OSError, *shortages
+def _foreseen(error: Exception) -> ReconError | None:
+    """Our own errors and the machine's get a message. Anything else is a bug."""
+    if isinstance(error, ReconError):
+        return error
+    import duckdb
+
+    from recon.store.files import disk_full
+
+    is_shortage = isinstance(error, OSError | duckdb.IOException | duckdb.OutOfMemoryException)
+    return disk_full(error, "what this command writes") or (
+        ReconError(str(error)) if is_shortage else None
+    )
 
 
 def _plain(value: Any) -> str:

@@ -164,23 +164,29 @@ def staging(folder: Path, durable: bool = True) -> Iterator[Stage]:
 
 @contextmanager
 def writing(folder: Path) -> Iterator[None]:
-    """Python, DuckDB, Polars and Arrow each have an error for a full disk, around the same words.
-
-    A reader may have taken it for a fault of its file, so the cause of an error counts too.
-    """
     try:
         yield
     except DiskFullError:
         raise
     except Exception as error:
-        said = f"{error} {error.__context__}"
-        for reason in map(os.strerror, (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)):
-            if reason in said:
-                raise DiskFullError(
-                    f"There is no room to write: {reason}. The book is intact. Make free space "
-                    f"for {folder} and {tempfile.gettempdir()}, then try again."
-                ) from None
+        if full := disk_full(error, folder):
+            raise full from None
         raise
+
+
+def disk_full(error: Exception, where: object) -> DiskFullError | None:
+    """Python, DuckDB, Polars and Arrow each have an error for a full disk, around the same words.
+
+    A reader may have taken it for a fault of its file, so the cause of an error counts too.
+    """
+    said = f"{error} {error.__context__}"
+    for reason in map(os.strerror, (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)):
+        if reason in said:
+            return DiskFullError(
+                f"There is no room to write: {reason}. The book is intact. Make free space for "
+                f"{where} and for {tempfile.gettempdir()}, then try again."
+            )
+    return None
 
 
 def remove_abandoned(folders: Iterable[Path]) -> None:

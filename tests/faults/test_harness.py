@@ -1,6 +1,7 @@
 """The short version of ``python -m tests.faults``, and threads that share one book."""
 
 import re
+import resource
 import subprocess
 import sys
 import threading
@@ -24,6 +25,19 @@ def test_writes_that_are_killed_or_find_the_disk_full():
     said = harness(f"--kills {len(WRITES)} --fills 3 --stride 7")
     assert re.search("Killed: .*with nothing committed", said)
     assert re.search("Refused: [1-9]", said)
+
+
+def test_an_export_that_finds_no_room_says_so_and_leaves_nothing(warm, tmp_path):
+    (out := tmp_path / "out").mkdir()
+    done = subprocess.run(
+        [sys.executable, "-m", "recon", "export", "lines", out / "lines.csv", "--book", warm],
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100)),
+        capture_output=True,
+        text=True,
+    )
+    assert done.returncode == 2
+    assert done.stderr.splitlines()[-1].startswith("Error: There is no room to write")
+    assert not any(out.iterdir())
 
 
 def test_four_writers_beside_two_readers():
