@@ -141,7 +141,9 @@ class Run(Page):
         try:
             try:
                 return frame(self.result.worded(), query, values)
-            except duckdb.CatalogException:  # the views over every row are opened only on demand
+            except duckdb.CatalogException:  # the views that read rows are opened only on demand
+                if "explained" in query.lower():
+                    self.result.with_explained()
                 return frame(self.result.with_rows(), query, values)
         except duckdb.ProgrammingError as error:
             raise InputError(f"{error}\ndocs/python.md lists a run's tables.") from None

@@ -56,11 +56,22 @@ class Result:
         inputs.load_rulings(self.con, rulings)
 
     def worded(self) -> Connection:
-        """The connection, with the views in words: breaks, in_transit, explained."""
+        """The connection, with the views in words: breaks and in_transit."""
         if "words" not in self._opened:
             steps.run(self.con, "results/explanations")
             self._opened.add("words")
         return self.con
+
+    def with_explained(self) -> Connection:
+        """The connection, with the view ``explained`` too. That reads those rows' text."""
+        con = self.worded()
+        if "explained" not in self._opened:
+            steps.run(con, "results/unworded")
+            self.tables.fetch("ledger", "unworded_entries", "worded_entries", scope.UNUSED)
+            self.tables.fetch("settlements", "unworded_lines", "worded_lines", scope.UNUSED)
+            steps.run(con, "results/explained")
+            self._opened.add("explained")
+        return con
 
     def with_rows(self) -> Connection:
         """The connection, with the views over every row too: entries, lines, bank, matches."""

@@ -18,7 +18,7 @@ from recon.store.tables import PROVENANCE, Tables
 _ROWS_A_RANGE = 1_200_000  # few enough that a range's hash tables stay small
 _MOST_RANGES = 48
 # No rule reads these, and text is what makes reading slow.
-_UNUSED = ("ledger_entry_id", "other_refs", "description", "source_kind", *PROVENANCE)
+UNUSED = ("ledger_entry_id", "other_refs", "description", "source_kind", *PROVENANCE)
 
 
 def open_indexes(tables: Tables) -> None:
@@ -60,8 +60,8 @@ def select_rows(tables: Tables, as_of: datetime, before: StoredRun | None, every
 
     if before:
         steps.run(con, "scope/carry_over")
-    tables.fetch("ledger", "unread_entries" if before else "odd_entries", "work_entries", _UNUSED)
-    tables.fetch("settlements", "unread_lines" if before else "odd_lines", "work_lines", _UNUSED)
+    tables.fetch("ledger", "unread_entries" if before else "odd_entries", "work_entries", UNUSED)
+    tables.fetch("settlements", "unread_lines" if before else "odd_lines", "work_lines", UNUSED)
     if before:
         steps.run(con, "scope/kept_rows")
 

@@ -48,7 +48,7 @@ def load_accounts(result: Result) -> None:
 
 def propose(result: Result) -> None:
     """The table ``adjustable`` and the view ``chosen_adjustments``."""
-    con, tables, ledger = result.worded(), result.tables, result.snapshot.settings.ledger
+    con, tables, ledger = result.with_explained(), result.tables, result.snapshot.settings.ledger
 
     def path_of(part: Part) -> Path:
         return tables.derive("ledger", part, "adjustments", steps.text("booked_adjustments"))

@@ -225,6 +225,9 @@ def test_converted_lines(run_of):
         "fx_rounding": 3,
     }
     assert bridge(run, "EUR") == {"amount_mismatch": 1, "conversion": 2000}
+    rounded = run.sql("FROM explained WHERE external_ref = 'rounding'")
+    assert rounded.select("transaction_id", "line_id", "difference").rows() == [("t1", "l1", 1)]
+    assert rounded["explanation"][0] in run.explain(rounded["break_id"][0])
 
 
 def test_holds_conversions_and_fees_are_no_breaks(run_of):

@@ -79,12 +79,25 @@ def tangle(rng, size=60):
             rng.choice([""] * 5 + [f"paid={100 if gross > 0 else -100}EUR"]),
         ]
         lines.append(f"l{n} {ref} {day + rng.randint(0, 2):02d} {kind} {gross} {' '.join(extras)}")
+    for n in range(size // 10):
+        day, gross = rng.randint(1, 28), rng.choice([99, 101, 102])
+        entries.append(f"tx{n} x{n} {day:02d} clearing {gross} revenue {-gross}")
+        lines.append(f"lx{n} x{n} {day + 1:02d} charge 100 fee=3 payout=po_1 paid=90EUR")
     return "\n".join(entries), "\n".join(lines)
 
 
 def outcome(run):
     lines = run.lines.drop("source_file", "source_row")
-    return run.summary(), run.breaks.rows(), run.payouts.rows(), lines.rows(), run.matches.rows()
+    explained = run.sql("FROM explained ORDER BY break_id")
+    frames = (
+        run.breaks,
+        run.payouts,
+        lines,
+        run.matches,
+        explained,
+        run.sql("FROM fx_residue ORDER BY ALL"),
+    )
+    return run.summary(), *(frame.rows() for frame in frames)
 
 
 @pytest.mark.parametrize("style", ["payout", "charge", "monthly"])

@@ -2,6 +2,12 @@
 CREATE MACRO sole(field) AS CASE WHEN min(field) = max(field) THEN min(field) END;
 CREATE MACRO name_of(parts) AS 'brk_' || left(md5(to_json(parts)::VARCHAR), 16);
 
+CREATE MACRO sums_name(gateway, key, currency, gross) AS
+    name_of([gateway, 'sums', key::VARCHAR, currency, sign(gross)::VARCHAR]);
+
+-- A converted line may be off by one minor unit.
+CREATE MACRO is_rounding(difference, converted_lines) AS abs(difference) <= converted_lines;
+
 -- Most open items are a case by themselves, and need no grouping.
 CREATE MACRO stands_alone(rule, is_summary) AS rule IN ('alone', 'stale') AND NOT is_summary;
 

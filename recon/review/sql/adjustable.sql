@@ -7,7 +7,7 @@ FROM explained_cases;
 -- One row a case: the movement that its adjustment corrects, which is its largest.
 CREATE OR REPLACE TABLE anchors AS
 SELECT break_id, row_id, id AS transaction_id, ref, is_summary, "at", kind
-FROM outcomes
+FROM (FROM outcomes WHERE is_open UNION ALL FROM explained_items)
 SEMI JOIN adjustable USING (break_id)
 WHERE side = 'ledger' AND row_id IS NOT NULL
 QUALIFY row_number() OVER (PARTITION BY break_id ORDER BY abs(gross) DESC, id) = 1;

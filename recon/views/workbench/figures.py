@@ -35,6 +35,8 @@ def context(reader: Reader, offset: int, figure: str, **filters: str) -> dict[st
         values["account"] = reader.run.settings.gateways[filters["gateway"]].clearing_account
     if is_large:
         reader.run.result.with_rows()
+    if figure == "bridge_items":
+        reader.run.result.with_explained()
     query = Query.of(f"figures/{figure}", **values)
     question = [line[3:] for line in query.text.splitlines() if line.startswith("-- ")]
     return {

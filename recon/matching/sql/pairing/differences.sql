@@ -28,7 +28,7 @@ judged AS (
     SELECT *, CASE
         WHEN difference = 0 THEN 'matched'
         WHEN NOT has_both OR (direction = 0 AND is_growing) THEN NULL
-        WHEN (all_converted OR direction = 0) AND abs(difference) <= sums.converted THEN 'fx_rounding'
+        WHEN (all_converted OR direction = 0) AND is_rounding(difference, sums.converted) THEN 'fx_rounding'
         WHEN difference = -line_fee AND NOT has_fee_leg THEN 'fee_netted'
         -- The tolerance is in millionths of a percent.
         WHEN all_converted AND abs(difference) * 100000000 <= fx_tolerance * abs(line_gross)

@@ -9,4 +9,6 @@ WHERE node IN (SELECT hash(id) FROM asked_ids);
 CREATE OR REPLACE TABLE wanted_lines AS
 SELECT row_id FROM line_ids WHERE id_hash IN (SELECT hash(id) FROM asked_ids)
 UNION ALL
-SELECT row_id FROM line_index WHERE original_key = getvariable('asked_key');
+SELECT row_id FROM line_index WHERE original_key = getvariable('asked_key')
+UNION ALL
+FROM asked_lines;

@@ -49,8 +49,9 @@ JOIN story_lines AS line USING (gateway, currency, kind)
 WHERE summed.is_summary AND summed.row_id IS NULL AND summed.day = day_of(reported_at)
     AND summed.payout_id IS NOT DISTINCT FROM line.payout_id;
 
-CREATE OR REPLACE VIEW story_items AS
+CREATE OR REPLACE TABLE story_explained AS
 FROM outcomes WHERE NOT is_open AND break_id IN (SELECT break_id FROM story_outcomes);
+CREATE OR REPLACE VIEW story_items AS FROM with_text(story_explained, story_entries, story_lines);
 
 CREATE OR REPLACE TABLE story_cases AS
 FROM cases
