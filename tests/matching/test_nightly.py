@@ -145,7 +145,6 @@ def test_any_order_of_arrival_with_work_in_between(tmp_path, seed):
         done["nightly"] += "scope" in nightly.sql("SHOW TABLES")["name"]
         assert outcome(nightly) == outcome(book.reconcile(as_of, from_scratch=True, remember=False))
     assert outcome(book.last_run()) == outcome(nightly)
-    print(dict(done))
     assert done["nightly"] >= 4 and done["close"] and len(+done) >= 9, done
 
 
