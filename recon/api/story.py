@@ -16,6 +16,7 @@ _RULES = {
     "netted": "the ledger's movements use the same accounts, so they were netted",
     "sums": "money in and money out under the reference were each compared as a sum",
     "summary": "the journal was compared with the total of its day or payout",
+    "account": "the ledger has the fee's amount, on an account that is not among fee_accounts",
     "currencies": "the two sides have the reference in different currencies",
     "folded": "a correction folds into the transaction and leaves nothing",
     "fee": "it carries only a fee, which the fee check judges",

@@ -12,7 +12,7 @@ from recon.store.tables import Tables
 def row_alerts(tables: Tables, has_bank: bool) -> list[Alert]:
     """The alerts that no decision can change."""
     con = tables.con
-    gaps = _statement_gaps(con) if has_bank else ()
+    gaps = [*_unknown_accounts(con), *_statement_gaps(con)] if has_bank else []
     return [*_wrong_references(tables), *gaps, *_drifts(con), *_old_holds(con)]
 
 
@@ -76,4 +76,15 @@ def _statement_gaps(con: Connection) -> Iterator[Alert]:
             f"The bank account {gap['account'] or 'in ' + gap['currency']} closed at {closed} on "
             f"{gap['first_day']} and opened at {opened} on {gap['last_day']}. Ingest the "
             "statement that lies between.",
+        )
+
+
+def _unknown_accounts(con: Connection) -> Iterator[Alert]:
+    for gateway in steps.rows(con, "alerts/unknown_account"):
+        held = ", ".join(account or "one with no name" for account in gateway["accounts"] or ())
+        yield Alert(
+            "statement_gap",
+            f"No statement is for {gateway['statement_account']}, so no payout of "
+            f"{gateway['name']} is held against the bank. The book has: {held or 'none yet'}. "
+            "Ingest that account's statements, or correct statement_account.",
         )

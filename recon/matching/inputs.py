@@ -17,8 +17,8 @@ from recon.store.snapshot import Snapshot
 
 steps = Steps(__file__)
 
-# For this long after the start date, a payout may hold money from before it.
-OPENING_DAYS = 31
+# How long a line may wait for its payout: after the start date, too, for lines from before it.
+PAYOUT_DAYS = 31
 _NO_START = date(1800, 1, 1)
 _TEXT, _MONEY = "VARCHAR", "HUGEINT"
 
@@ -60,7 +60,8 @@ def bind_moment(con: Connection, settings: Settings, as_of: datetime) -> None:
         today=today,
         complete_day=today if as_of >= end_of(today, settings.zone) else today - DAY,
         start=start,
-        opening_until=start + timedelta(OPENING_DAYS),
+        opening_until=start + timedelta(PAYOUT_DAYS),
+        payout_days=PAYOUT_DAYS,
     )
     gateways = sorted(settings.gateways.items())
     bind_rows(con, "reference_gateways", reference_gateways(settings), _TEXT)

@@ -17,12 +17,12 @@ from recon.store.tables import Tables
 
 PAIRING = (
     "legs", "gateway_lines", "movement_rules", "corrections", "movements", "implied_payouts",
-    "extract_roles", "payout_refs", "summary_groups", "items", "equal_amounts", "extract_fees",
-    "netting", "differences", "one_sided", "outcomes", "rounded_pairs",
+    "extract_roles", "payout_refs", "summary_groups", "items", "idle_holds", "equal_amounts",
+    "extract_fees", "netting", "differences", "one_sided", "outcomes", "rounded_pairs",
 )  # fmt: skip
 CHECKS = (
-    "flows", "item_cases", "balances", "payout_gaps", "loose_fees", "fee_groups", "payouts", "fees",
-    "over_refunds", "bridge",
+    "flows", "item_cases", "balances", "payout_gaps", "loose_fees", "fee_groups", "unlisted_fees",
+    "payouts", "fees", "over_refunds", "bridge",
 )  # fmt: skip
 BANK = ("statements", "deposits", "bank")
 

@@ -73,22 +73,9 @@ class Journal:
         # By default SQLite commits by deleting a file, which a power cut can bring back.
         self.execute("PRAGMA journal_mode = TRUNCATE")
         self.execute("PRAGMA synchronous = FULL")
-        self._interim()
         given = "SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'events'"
         if self.execute(given)[0][0] > self.head():
             raise _damaged(path, "its last events are missing")
-
-    def _interim(self) -> None:  # INTERIM
-        if len(self.execute("PRAGMA table_info(events)")) != 4:
-            return
-        with self.locked():
-            for sql in ("DROP TRIGGER events_keep", "ALTER TABLE events ADD tally TEXT", "ALTER TABLE events ADD digest TEXT"):  # noqa: E501 # fmt: skip
-                self.execute(sql)
-            tally: Counter[str] = Counter()
-            for row in self.execute("SELECT seq, kind, at, body FROM events ORDER BY seq"):
-                tally[row[1]] += 1
-                text = json.dumps(tally)
-                self.execute("UPDATE events SET tally = ?, digest = ? WHERE seq = ?", (text, digest_of(*row, text), row[0]))  # noqa: E501 # fmt: skip
 
     def __del__(self) -> None:
         if hasattr(self, "_db"):
@@ -134,7 +121,7 @@ class Journal:
         rows = self.execute(_steps.text("post_legs"), {"after": after, "upto": upto})
         found = {seq: digest_of(*legs) for seq, legs in groupby(rows, lambda row: row[0])}
         posts = self.events("post", after=after, upto=upto)
-        if found != {post.seq: post.body.get("legs", found.get(post.seq)) for post in posts}:
+        if found != {post.seq: post.body["legs"] for post in posts}:
             raise _damaged(self.path, f"the entries posted between {after} and {upto} have changed")
         return [row[1:] for row in rows]
 

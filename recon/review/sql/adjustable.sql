@@ -1,6 +1,8 @@
 -- Which cases have a mechanical remedy, and which entries does it depend on?
 CREATE OR REPLACE TABLE adjustable AS
-FROM cases WHERE bucket IN ('fx_difference', 'fee_netted', 'fee_mismatch', 'duplicate_entry')
+FROM cases
+WHERE bucket IN ('fee_netted', 'fee_mismatch', 'duplicate_entry')
+    OR (bucket = 'fx_difference' AND could_be_a_rate(difference, gateway_amount))
 UNION ALL BY NAME
 FROM explained_cases;
 

@@ -4,10 +4,10 @@ CREATE TABLE bank_payouts AS
 WITH booked AS (
     SELECT
         payout_no AS no,
-        sum(line.amount) FILTER (sign(line.amount) = sign(payout.amount)) AS deposited,
+        sum(line.amount) AS total,
         count(*) FILTER (sign(line.amount) = sign(payout.amount)) AS deposits,
-        max(booked_on) FILTER (line.amount = -payout.amount) AS returned_on,
-        count(*) FILTER (line.amount = -payout.amount) AS returns,
+        max(booked_on) FILTER (sign(line.amount) <> sign(payout.amount)) AS returned_on,
+        count(*) FILTER (sign(line.amount) <> sign(payout.amount)) AS returns,
         min(booked_on) AS booked_on,
         arg_min(bank_line_id, (booked_on, sign(line.amount) <> sign(payout.amount), bank_line_id))
             AS bank_line_id,
@@ -29,12 +29,7 @@ coverage AS (
 judged AS (
     SELECT
         payout.*, booked_on, bank_line_id, returned_on, rule,
-        coalesce(deposited, 0) - coalesce(returns, 0) * amount AS received,
-        EXISTS (
-            FROM gateway_lines AS line
-            WHERE line.gateway = payout.gateway AND line.kind = 'adjustment'
-                AND payout.payout_id IN (line.original_ref, line.ref) AND line.gross = payout.amount
-        ) AS has_failed,
+        coalesce(total, 0) AS received,
         coverage.last_day >= payout.last_day AND NOT EXISTS (
             FROM statement_gaps AS gap
             WHERE gap.currency = payout.currency AND coalesce(lot = gap.account, lot IS NULL)
@@ -42,6 +37,7 @@ judged AS (
         ) AS is_reached,
         getvariable('today') > payout.last_day AS is_late,
         coalesce(arrives_on >= coverage.first_day, false) AS is_covered,
+        coverage.last_day >= return_due AND getvariable('today') > return_due AS is_kept,
         deposits, returns
     FROM expected_deposits AS payout
     LEFT JOIN booked USING (no)
@@ -51,7 +47,8 @@ judged AS (
 SELECT
     *,
     CASE
-        WHEN has_failed AND received = 0 THEN 'failed'
+        WHEN return_due IS NOT NULL AND (returns > 0 OR received = 0) THEN 'failed'
+        WHEN is_kept THEN 'bank_mismatch'
         WHEN received = amount THEN 'deposited'
         WHEN arrives_on < getvariable('start') THEN 'no_statement'
         WHEN returns > 0 THEN 'returned_payout'
@@ -68,7 +65,9 @@ FROM judged;
 INSERT INTO cases BY NAME
 SELECT
     break_id, gateway, payout_id AS external_ref, status AS bucket, currency,
-    amount - received AS difference, amount AS gateway_amount, received AS ledger_amount,
+    if(return_due IS NULL, amount, 0) - received AS difference,
+    CASE WHEN return_due IS NOT NULL THEN 'failed' END AS detail,
+    amount AS gateway_amount, received AS ledger_amount,
     coalesce(midnight_of(returned_on), paid_at) AS occurred_at, last_day AS due,
     status <> 'deposit_in_transit' AS is_break,
     CASE WHEN status = 'deposit_in_transit' AND is_late THEN 'bank' END AS waits_on,

@@ -11,7 +11,8 @@ parts(gateway, currency, name, break_id, amount, lines) AS (
     WHERE NOT stands_alone(rule, is_summary)
     UNION ALL
     SELECT
-        gateway, own_currency, CASE bucket WHEN 'before_start' THEN bucket ELSE 'fees_not_booked' END,
+        gateway, own_currency,
+        if(bucket = 'before_start' OR is_brought(gateway, own_currency, fee_day), 'before_start', 'fees_not_booked'),
         NULL, -sign * fee, 0
     FROM signed
     UNION ALL

@@ -11,15 +11,22 @@ SELECT row_number() OVER () AS no, * FROM bank_rows WHERE booked_on <= getvariab
 
 CREATE TABLE expected_deposits AS
 SELECT
-    row_number() OVER () AS no, payout.gateway, currency, payout_id, bank_ref, amount, paid_at,
+    row_number() OVER () AS no, payout.gateway, payout.currency, payout.payout_id, bank_ref, amount, paid_at,
     statement_account AS lot,
     coalesce(arrives_on, payout.day) AS arrives_on,
     CASE WHEN implied THEN arrival.earliest ELSE least(payout.day, arrives_on) END AS first_day,
-    arrival.due AS last_day
+    arrival.due AS last_day,
+    failed.due AS return_due
 FROM gateway_payouts AS payout
 JOIN gateways ON gateway = name
 JOIN calendar AS arrival
     ON arrival.gateway = payout.gateway AND arrival.day = coalesce(arrives_on, payout.day)
+LEFT JOIN (
+    SELECT gateway, currency, payout_id, max(due) AS due
+    FROM failed_payouts JOIN calendar USING (gateway, day)
+    GROUP BY ALL
+) AS failed ON failed.gateway = payout.gateway AND failed.currency = payout.currency
+    AND failed.payout_id = payout.payout_id
 WHERE payout.day IS NOT NULL AND amount <> 0;
 
 CREATE TABLE deposits AS
@@ -49,6 +56,8 @@ mentions AS (
     WHERE contains(phrase_of(texts.tokens), phrase_of(names.tokens))
         AND coalesce(names.lot = texts.account, names.lot IS NULL)
         AND texts.booked_on >= names.first_day - 7
+        -- A small debit is the bank's charge, which is no business of the gateway's.
+        AND (sign(texts.amount) = sign(names.amount) OR abs(texts.amount) > abs(names.amount) // 2)
         -- A short number could be anything: an invoice, a year.
         AND (fits OR NOT regexp_full_match(name, '[\d\W]{0,7}'))
 ),
@@ -59,7 +68,8 @@ named AS (
     QUALIFY count(*) OVER (PARTITION BY bank_no) = 1
 ),
 
-wants AS (FROM expected_deposits WHERE no NOT IN (
+-- A failed payout looks for a deposit only if the bank shows its return.
+wants AS (FROM expected_deposits WHERE (return_due IS NULL OR no IN (SELECT payout_no FROM named)) AND no NOT IN (
     SELECT payout_no FROM named JOIN bank_lines ON bank_no = bank_lines.no
     WHERE sign(bank_lines.amount) = (SELECT sign(amount) FROM expected_deposits WHERE no = payout_no)
 )),

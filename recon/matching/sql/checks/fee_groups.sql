@@ -6,20 +6,23 @@
 CREATE TABLE fee_groups AS
 WITH styles AS (
     SELECT
-        gateway, currency, bool_or(lines > 0) AND NOT bool_or(lines = 0 AND NOT from_opening) AS all_listed
+        gateway, currency,
+        bool_or(lines > 0) AND NOT bool_or(lines = 0 AND NOT from_opening) AS all_listed,
+        max(last_day) FILTER (day IS NOT NULL) AS paid_up_to
     FROM payout_gaps
     GROUP BY ALL
 ),
 
 fees AS (
     SELECT
-        gateway, own_currency AS currency, payout_id, coalesce(fee_day, day) AS fee_day, bucket, is_open,
-        CASE WHEN fees_by_day THEN fee_ref END AS day_ref, booked_fee, is_lump,
+        gateway, own_currency AS currency, payout_id, coalesce(fee_day, day) AS fee_day, bucket,
+        is_open OR bucket = 'before_start' AS is_open,
+        CASE WHEN fees_by_day THEN fee_ref END AS day_ref, booked_fee, lump,
         CASE WHEN side = 'gateway' THEN fee ELSE 0 END AS charged
     FROM flows
-    WHERE (fee_day IS NOT NULL OR fees_by_day) AND bucket <> 'before_start'
+    WHERE (fee_day IS NOT NULL OR fees_by_day) AND NOT is_brought(gateway, own_currency, fee_day)
     UNION ALL BY NAME
-    SELECT gateway, currency, payout_id, fee_day, false AS is_open, booked_fee, 0 AS charged
+    SELECT gateway, currency, payout_id, fee_day, false AS is_open, 'fee' AS lump, booked_fee, 0 AS charged
     FROM loose_fees
     WHERE fee_day IS NOT NULL
     UNION ALL BY NAME
@@ -36,9 +39,13 @@ placed AS (
         CASE
             WHEN fees_booked = 'monthly' THEN 'month'
             WHEN day_ref IS NOT NULL THEN 'day'
-            WHEN payout.from_opening OR (bucket = 'opening' AND all_listed) THEN 'opening'
+            WHEN payout.from_opening OR (bucket = 'opening' AND all_listed)
+                OR is_brought(gateway, currency, payout.first_day) THEN 'opening'
             WHEN payout.lines > 0 THEN 'payout'
-            WHEN all_listed OR (payout.lines IS NULL AND fees.payout_id IS NOT NULL) THEN 'pending'
+            WHEN payout.lines IS NULL AND fees.payout_id IS NOT NULL THEN 'pending'
+            -- A payout may yet take it, unless much later lines have been paid out already.
+            WHEN all_listed AND fee_day + getvariable('payout_days') >= gateway_reach
+                AND (fee_day + 7 < paid_up_to) IS NOT TRUE THEN 'pending'
             ELSE 'month'
         END AS basis,
         CASE basis
@@ -49,18 +56,19 @@ placed AS (
         END AS name
     FROM fees
     JOIN gateways ON gateway = gateways.name
+    JOIN feeds USING (gateway)
     LEFT JOIN styles USING (gateway, currency)
     LEFT JOIN payout_gaps AS payout USING (gateway, currency, payout_id)
 ),
 
 -- A month's fees are often booked early in the next, from an invoice. Such a booking counts toward
 -- the oldest earlier month that is short by exactly that much. Failing that, it counts toward the
--- month before if it falls in that month's window and that month has no booking of its own.
+-- month before if that has no booking of its own, and it is early or the only one of its month.
 shortfalls AS (
     SELECT *, row_number() OVER (PARTITION BY gateway, currency, amount ORDER BY month) AS turn
     FROM (
         SELECT gateway, currency, last_day(fee_day) AS month, sum(charged - booked_fee) AS amount
-        FROM placed WHERE basis = 'month' GROUP BY ALL
+        FROM placed WHERE basis = 'month' AND bucket IS DISTINCT FROM 'before_start' GROUP BY ALL
     )
     WHERE amount <> 0
 ),
@@ -84,7 +92,9 @@ bookings AS (
 timed AS (
     SELECT
         booking.*,
-        exact_month IS NULL AND fees_booked = 'monthly' AND coalesce(booking.day <= calendar.due, false)
+        exact_month IS NULL AND fees_booked = 'monthly'
+            AND (coalesce(booking.day <= calendar.due, false) OR (booking.day < last_day(booking.day) - 7
+                AND count(*) OVER (PARTITION BY booking.gateway, booking.currency, month_before) = 1))
             AND EXISTS (
                 FROM shortfalls
                 WHERE gateway = booking.gateway AND currency = booking.currency AND month = month_before
@@ -114,11 +124,13 @@ summed AS (
         gateway, currency, basis, name,
         sum(booked_fee) AS booked,
         sum(charged) AS charged_in_all,
-        coalesce(bool_or(booked_fee <> 0 AND NOT is_lump AND NOT is_open), false) AS with_charges,
+        coalesce(bool_or(booked_fee <> 0 AND lump IS NULL AND NOT is_open), false) AS with_charges,
+        coalesce(sum(booked_fee) FILTER (lump = 'payout'), 0) AS with_payouts,
         coalesce(bool_or(bucket = 'opening'), false) AS has_opening,
         [
             coalesce(sum(booked_fee - charged) FILTER (NOT is_open), 0),
             sum(booked_fee - charged),
+            coalesce(sum(booked_fee - charged) FILTER (bucket IS DISTINCT FROM 'before_start'), 0),
             sum(booked_fee - CASE WHEN bucket = 'duplicate_line' THEN 0 ELSE charged END),
             sum(booked_fee - CASE WHEN bucket IN ('duplicate_line', 'fee_netted') THEN 0 ELSE charged END)
         ] AS differences

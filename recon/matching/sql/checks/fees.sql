@@ -2,7 +2,7 @@
 CREATE TABLE fee_differences AS
 WITH dated AS (
     SELECT
-        fees.*, payout.ledger_status, payout.gap, payout.paid_at,
+        fees.*, payout.ledger_status, if(payout.status = 'mismatch', payout.gap, 0) AS gap, payout.paid_at,
         CASE basis
             WHEN 'payout' THEN payout.day
             WHEN 'month' THEN last_day(try_cast(name || '-01' AS DATE))

@@ -3,7 +3,7 @@ CREATE TABLE flows AS
 SELECT
     gateway, side, bucket, is_open, is_opening,
     currency, own_currency, payout_id, fee_day, fees_by_day, day, booked_on,
-    bucket = 'fee' OR kind IS NOT DISTINCT FROM 'payout' AS is_lump,
+    CASE WHEN bucket = 'fee' THEN 'fee' WHEN kind = 'payout' THEN 'payout' END AS lump,
     CASE WHEN fee <> 0 AND ((fee_day IS NULL AND NOT is_open) OR fees_by_day) THEN ref END AS fee_ref,
     sum(lines)::BIGINT AS lines,
     sum(gross)::BIGINT AS gross,
@@ -16,7 +16,7 @@ GROUP BY ALL
 UNION ALL BY NAME
 SELECT
     getvariable('reference_gateways')[gateway_no + 1] AS gateway,
-    'matched' AS bucket, false AS is_open, false AS is_opening, false AS fees_by_day, false AS is_lump,
+    'matched' AS bucket, false AS is_open, false AS is_opening, false AS fees_by_day,
     currency, payout_id, day AS fee_day, gross, volume,
     unnest([
         {'side': 'ledger', 'own_currency': currency, 'day': booked_on, 'booked_on': NULL, 'lines': 0,

@@ -1,7 +1,7 @@
 -- Where does a ledger fee belong that has no line under its reference? One row a fee.
 --
--- With the payout or month that its reference names; else with the one unbooked fee line of its
--- amount within the window. What is left is placed in a month by fee_groups.
+-- With the payout or month that its reference names; else with the one unbooked fee line, or
+-- payout's fees, of its amount within the window. What is left is placed in a month by fee_groups.
 CREATE TABLE loose_fees AS
 WITH loose AS MATERIALIZED (
     SELECT row_number() OVER () AS no, gateway, own_currency AS currency, fee_ref AS ref, day, booked_fee
@@ -10,17 +10,29 @@ WITH loose AS MATERIALIZED (
         AND bucket <> 'before_start'
 ),
 
-fee_lines AS MATERIALIZED (
-    SELECT row_number() OVER () AS no, gateway AS lot, currency, fee::HUGEINT AS amount, day, payout_id
-    FROM outcomes
+fee_lines AS (
+    SELECT gateway, currency, fee AS amount, day, payout_id, earliest AS first_day, due AS last_day
+    FROM (SELECT * EXCLUDE (due) FROM outcomes WHERE bucket = 'fee' AND side = 'gateway')
     ANTI JOIN (FROM outcomes WHERE bucket = 'fee' AND side = 'ledger') USING (gateway, ref)
-    WHERE bucket = 'fee' AND side = 'gateway' AND EXISTS (FROM loose)
+    JOIN calendar USING (gateway, day)
 ),
 
-wants AS (
-    SELECT no, gateway AS lot, currency, booked_fee AS amount, earliest AS first_day, due AS last_day
-    FROM loose JOIN calendar USING (gateway, day)
-)
+wants AS MATERIALIZED (
+    SELECT row_number() OVER () AS no, gateway AS lot, *
+    FROM (
+        FROM fee_lines
+        UNION ALL
+        SELECT gateway, currency, fees, day, payout_id, booked_from, booked_by
+        FROM payout_windows AS payout
+        WHERE gateway IN (SELECT name FROM gateways WHERE fees_booked = 'payout')
+            AND NOT EXISTS (FROM fee_lines WHERE payout_id = payout.payout_id AND amount = fees)
+            AND NOT EXISTS (FROM flows WHERE payout_id = payout.payout_id AND booked_fee <> 0)
+            AND NOT EXISTS (FROM loose WHERE ref = payout.payout_id)
+    )
+    WHERE EXISTS (FROM loose)
+),
+
+offers AS (SELECT no, gateway AS lot, currency, booked_fee AS amount, day FROM loose)
 
 SELECT
     loose.no, loose.gateway, loose.currency, loose.day, booked_fee,
@@ -30,5 +42,5 @@ SELECT
 FROM loose
 LEFT JOIN payout_sums AS payout
     ON payout.gateway = loose.gateway AND payout.currency = loose.currency AND payout.payout_id = ref
-LEFT JOIN unique_pairs(wants, fee_lines) ON want_no = loose.no
-LEFT JOIN fee_lines AS line ON line.no = offer_no;
+LEFT JOIN unique_pairs(wants, offers) ON offer_no = loose.no
+LEFT JOIN wants AS line ON line.no = want_no;

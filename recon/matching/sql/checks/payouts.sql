@@ -10,6 +10,7 @@ by_member AS (
             break_id, gateway, own_currency AS currency, payout_id,
             sum(own_gross - fee) FILTER (side = 'gateway') AS net,
             sum(CASE WHEN side = 'gateway' THEN own_gross ELSE -own_gross END) AS excess,
+            sum(CASE WHEN side = 'gateway' THEN fee ELSE -fee END) AS excess_fee,
             bool_or(side = 'ledger') AS has_both
         FROM open_items
         SEMI JOIN gaps USING (gateway, payout_id)
@@ -17,7 +18,7 @@ by_member AS (
         HAVING bool_or(side = 'gateway')
     )
     JOIN gaps USING (gateway, currency, payout_id)
-    WHERE gap = CASE WHEN has_both THEN excess ELSE net END
+    WHERE CASE WHEN has_both THEN gap IN (excess, excess - excess_fee) ELSE gap = net END
     GROUP BY ALL
 ),
 

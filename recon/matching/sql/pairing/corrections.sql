@@ -10,6 +10,8 @@ corrections AS (
 nearby_legs AS (
     FROM legs
     WHERE transaction_id IN (
+        SELECT unnest([transaction_id, corrects]) FROM corrections
+        UNION ALL
         SELECT transaction_id FROM legs WHERE ref IN (
             SELECT ref FROM legs
             WHERE transaction_id IN (SELECT unnest([transaction_id, corrects]) FROM corrections)
@@ -37,7 +39,7 @@ offered AS (
 
 unfolded AS (
     SELECT
-        transaction_id, corrects, gateway, gross, day_of("at") AS day,
+        transaction_id, corrects, gateway, ref, currency, gross, banked, day_of("at") AS day,
         coalesce(lines, 0) - count(*) FILTER (corrects IS NULL) OVER equals AS spare_lines,
         count(corrects) OVER (equals ORDER BY "at", transaction_id) AS turn
     FROM movements_of(nearby_filed)
@@ -47,20 +49,43 @@ unfolded AS (
     WINDOW equals AS (PARTITION BY gateway, ref, currency, gross)
 ),
 
+-- It equals a line that no ordinary movement claims: a refund or failed payout, booked so.
+with_lines AS (
+    SELECT transaction_id
+    FROM unfolded
+    WHERE corrects IS NOT NULL
+    GROUP BY ALL
+    HAVING bool_and(turn <= spare_lines OR (banked < 0 AND EXISTS (
+        FROM failed_payouts AS failed JOIN calendar USING (gateway, day)
+        WHERE failed.gateway = unfolded.gateway AND failed.currency = unfolded.currency
+            AND failed.gross = unfolded.gross AND unfolded.day BETWEEN earliest AND due
+    )) IS TRUE)
+),
+
+others AS (FROM unfolded ANTI JOIN with_lines USING (transaction_id) WHERE corrects IS NOT NULL),
+
 standing AS (
-    -- It equals a line that no ordinary movement claims: a refund or failed payout, booked so.
-    SELECT transaction_id FROM unfolded WHERE corrects IS NOT NULL GROUP BY ALL
-    HAVING bool_and(turn <= spare_lines)
+    FROM with_lines
     UNION ALL
     -- Or it takes back part of a settled payment, and its own line still has time to come.
     SELECT undo.transaction_id
-    FROM unfolded AS undo
+    FROM (FROM others QUALIFY count(*) OVER (PARTITION BY corrects) = 1) AS undo
     JOIN unfolded AS done ON undo.corrects = done.transaction_id
     JOIN calendar ON calendar.gateway = undo.gateway AND calendar.day = undo.day
+    JOIN feeds ON feeds.gateway = undo.gateway
     WHERE done.corrects IS NULL AND done.spare_lines >= 0 AND sign(undo.gross) <> sign(done.gross)
-        AND getvariable('today') <= calendar.due
-        AND undo.corrects IN (SELECT corrects FROM corrections GROUP BY ALL HAVING count(*) = 1)
-        AND undo.corrects IN (SELECT corrects FROM unfolded GROUP BY ALL HAVING count(*) = 1)
+        AND (getvariable('today') <= calendar.due OR gateway_reach < calendar.due)
+        AND undo.corrects IN (
+            SELECT corrects FROM corrections ANTI JOIN with_lines USING (transaction_id)
+            GROUP BY ALL HAVING count(*) = 1
+        )
+    UNION ALL
+    -- Or what it corrects was reconciled elsewhere, before the start date.
+    SELECT undo.transaction_id
+    FROM others AS undo
+    JOIN unfolded AS done ON undo.corrects = done.transaction_id
+    WHERE done.day < getvariable('start') AND undo.day >= getvariable('start')
+        AND NOT EXISTS (FROM offered WHERE gateway = done.gateway AND ref = done.ref)
 ),
 
 folding AS (FROM corrections ANTI JOIN standing USING (transaction_id)),

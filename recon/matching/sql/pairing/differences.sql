@@ -31,7 +31,8 @@ judged AS (
         WHEN (all_converted OR direction = 0) AND is_rounding(difference, sums.converted) THEN 'fx_rounding'
         WHEN difference = -line_fee AND NOT has_fee_leg THEN 'fee_netted'
         -- The tolerance is in millionths of a percent.
-        WHEN all_converted AND abs(difference) * 100000000 <= fx_tolerance * abs(line_gross)
+        WHEN (all_converted OR (direction = 0 AND sums.converted > 0))
+            AND abs(difference) * 100000000 <= fx_tolerance * abs(line_gross)
             THEN 'fx_rate'
         WHEN all_converted THEN 'fx_difference'
         ELSE 'amount_mismatch'
@@ -54,3 +55,15 @@ JOIN (
     GROUP BY ALL
     HAVING min(side) <> max(side)
 ) USING (gateway, ref, direction);
+
+-- A fee line booked to an account that is not a fee account: the ledger has its gross less its fee.
+CREATE TABLE misfiled_fees AS
+SELECT movement.no, line.no AS line_no
+FROM directed AS movement
+JOIN (FROM items WHERE kind = 'fee' AND NOT is_alone AND NOT is_summary) AS line USING (gateway, ref, currency)
+WHERE movement.side = 'ledger' AND movement.gross = -line.fee AND NOT movement.has_fee_leg
+QUALIFY count(*) OVER (PARTITION BY gateway, ref, currency) = 1
+    AND NOT EXISTS (FROM items WHERE side = 'ledger' AND gross = 0 AND ref = movement.ref);
+
+DELETE FROM verdicts WHERE no IN (SELECT line_no FROM misfiled_fees);
+INSERT INTO verdicts SELECT unnest([no, line_no]), no, 'fee_netted', 'account' FROM misfiled_fees;

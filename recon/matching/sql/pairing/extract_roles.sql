@@ -7,8 +7,9 @@ UPDATE movements
 SET is_banked = true, ref = found.payout_id, fee = found.fee, gross = gross + found.fee
 FROM (
     WITH amounts AS MATERIALIZED (
-        SELECT row_number() OVER () AS no, gateway AS lot, currency, day, payout_id, fee, own_gross - fee AS amount
-        FROM (SELECT *, unnest(list_distinct([0, fees])) AS fee FROM payout_sums WHERE day IS NOT NULL)
+        SELECT row_number() OVER () AS no, gateway AS lot, currency, payout_id, fee,
+            own_gross - fee AS amount, booked_from AS first_day, booked_by AS last_day
+        FROM (SELECT *, unnest(list_distinct([0, fees])) AS fee FROM payout_windows)
     ),
 
     named AS (
@@ -18,19 +19,18 @@ FROM (
         WHERE ref = payout_id AND movement.gross < 0 AND movement.gross <> -fees
     ),
 
-    wants AS (
-        SELECT no, gateway AS lot, currency, gross AS amount, earliest AS first_day, due AS last_day
+    offers AS (
+        SELECT no, gateway AS lot, currency, gross AS amount, day
         FROM movements AS movement
-        JOIN calendar USING (gateway, day)
         WHERE no NOT IN (SELECT no FROM named)
             AND NOT EXISTS (FROM gateway_lines WHERE gateway = movement.gateway AND ref = movement.ref)
     ),
 
-    offers AS (FROM amounts WHERE payout_id NOT IN (SELECT payout_id FROM named))
+    wants AS (FROM amounts WHERE payout_id NOT IN (SELECT payout_id FROM named))
 
     FROM named
     UNION ALL
-    SELECT want_no, payout_id, fee FROM unique_pairs(wants, offers) JOIN amounts ON no = offer_no
+    SELECT offer_no, payout_id, fee FROM unique_pairs(wants, offers) JOIN amounts ON no = want_no
 ) AS found
 WHERE movements.no = found.no;
 

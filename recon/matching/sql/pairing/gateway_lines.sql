@@ -61,3 +61,20 @@ SELECT
     day_of(paid_at) AS day
 FROM members
 FULL JOIN own USING (gateway, currency, payout_id);
+
+-- A ledger may date a payout by the day that it left or by the day that it arrived. An implied one
+-- is known by its arrival alone, so it may have left as early as its last line.
+CREATE VIEW payout_windows AS
+SELECT
+    payout.*, least(sent.earliest, CASE WHEN implied THEN last_day END) AS booked_from,
+    arrived.due AS booked_by
+FROM payout_sums AS payout
+JOIN calendar AS sent ON sent.gateway = payout.gateway AND sent.day = payout.day
+JOIN calendar AS arrived ON arrived.gateway = payout.gateway AND arrived.day = greatest(payout.day, arrives_on);
+
+-- One row a line that gives a payout back.
+CREATE TABLE failed_payouts AS
+SELECT line.row_id, gateway, currency, line.gross, line.day, payout.payout_id
+FROM (FROM gateway_lines WHERE kind = 'adjustment') AS line
+JOIN payout_sums AS payout USING (gateway, currency)
+WHERE payout.payout_id = coalesce(line.original_ref, line.ref) AND line.gross > 0;

@@ -13,8 +13,9 @@ WITH ledger_items AS NOT MATERIALIZED (
         currency, gross, currency AS own_currency, gross AS own_gross, fee, has_fee_leg, folded,
         rounding, "at", day, journal_groups.no IS NOT NULL AS is_summary,
         movement.key, movement.ref AS filed_ref,
-        payouts_by_amount.ref IS NOT NULL AS by_amount
+        payouts_by_amount.ref IS NOT NULL AS by_amount, exchanges.gateway IS NOT NULL AS is_exchange
     FROM movements AS movement
+    LEFT JOIN exchanges USING (transaction_id, gateway)
     LEFT JOIN payouts_by_amount USING (row_id)
     LEFT JOIN journal_groups USING (no)
 ),
@@ -22,7 +23,7 @@ WITH ledger_items AS NOT MATERIALIZED (
 booked_in AS (
     SELECT gateway, ref, sole(currency) AS currency
     FROM ledger_items
-    WHERE ref IN (SELECT ref FROM gateway_lines WHERE original_currency <> currency)
+    WHERE gross <> 0 AND NOT is_exchange AND ref IN (SELECT ref FROM gateway_lines WHERE original_currency <> currency)
     GROUP BY ALL
 ),
 
@@ -35,12 +36,11 @@ summed_lines AS (
 ),
 
 -- Where the export has neither rows nor dates for payouts, a payout's last line must serve.
-summary_payouts AS (
-    SELECT gateway, currency, payout_id, coalesce(day, CASE
+payout_dates AS (
+    SELECT gateway, currency, payout_id, arrives_on, coalesce(day, CASE
         WHEN count(coalesce(day, arrives_on)) OVER (PARTITION BY gateway) = 0 THEN last_day
     END) AS complete_on
     FROM payout_sums
-    WHERE gateway IN getvariable('summary_gateways')
 ),
 
 line_items AS NOT MATERIALIZED (
@@ -55,7 +55,9 @@ line_items AS NOT MATERIALIZED (
             WHEN match_by = 'day' THEN line.day::VARCHAR
             ELSE line.payout_id
         END AS ref,
-        CASE WHEN is_summary THEN NULL ELSE id END AS id,
+        is_summary AND match_by = 'payout' AND line.payout_id IS NULL
+            AND line.day + getvariable('payout_days') < getvariable('today') AS is_left_behind,
+        CASE WHEN is_left_behind THEN 'in no payout' WHEN NOT is_summary THEN id END AS id,
         coalesce(
             NOT is_summary AND booked_in.currency = original_currency
             AND original_currency <> line.currency AND original_amount IS NOT NULL AND kind <> 'fee',
@@ -67,13 +69,17 @@ line_items AS NOT MATERIALIZED (
         coalesce(line.lines, (line.row_id IS NOT NULL)::INT) AS lines,
         coalesce(line.converted, (original_currency <> line.currency AND NOT in_original)::INT, 0)
             AS converted,
-        -- A summary by payout waits for the payout; lines with none yet are never overdue.
-        CASE WHEN is_summary AND match_by = 'payout' THEN complete_on ELSE line.day END AS counts_from,
+        -- A summary by payout waits for the payout, and a payout may be booked when it arrives.
+        CASE
+            WHEN is_summary AND match_by = 'payout' AND NOT is_left_behind THEN complete_on
+            WHEN kind = 'payout' THEN greatest(line.day, line.arrives_on, payout.arrives_on)
+            ELSE line.day
+        END AS counts_from,
         key_of(line.ref) AS key
     FROM (FROM gateway_lines UNION ALL BY NAME FROM summed_lines) AS line
     JOIN gateways ON line.gateway = name
     LEFT JOIN line_aliases USING (row_id)
-    LEFT JOIN summary_payouts AS payout
+    LEFT JOIN payout_dates AS payout
         ON payout.gateway = line.gateway AND payout.currency = line.currency AND payout.payout_id = line.payout_id
     LEFT JOIN booked_in ON booked_in.gateway = line.gateway AND booked_in.ref = line.ref
 ),
@@ -81,7 +87,7 @@ line_items AS NOT MATERIALIZED (
 held_items AS NOT MATERIALIZED (
     SELECT *, day AS counts_from FROM ledger_items
     UNION ALL BY NAME
-    SELECT * EXCLUDE (in_original) FROM line_items
+    SELECT * EXCLUDE (in_original, is_left_behind) FROM line_items
 ),
 
 -- An opening item that the book also holds as a row is that row.
@@ -121,3 +127,12 @@ LEFT JOIN calendar ON calendar.gateway = item.gateway AND calendar.day = item.co
 LEFT JOIN (SELECT DISTINCT side, gateway, id, external_ref FROM unmatched) AS unmatched
     ON unmatched.side = item.side AND unmatched.gateway = item.gateway AND unmatched.id = item.id
     AND unmatched.external_ref = item.ref;
+
+-- What was settled elsewhere before the start date must not stand in for a row that is missing now.
+UPDATE items
+SET is_alone = true
+WHERE NOT is_current AND due < getvariable('start') AND NOT EXISTS (
+    FROM items AS other
+    WHERE NOT other.is_current AND other.side <> items.side AND other.gateway = items.gateway
+        AND other.ref = items.ref
+);

@@ -36,9 +36,20 @@ SELECT
     key_of(ref) AS key
 FROM (
     SELECT *, unnest(CASE
-        WHEN gateway IN getvariable('summary_gateways') AND banked <> 0 THEN ['payout', 'trade']
+        WHEN gateway IN getvariable('summary_gateways') AND banked <> 0 AND (gateway, currency, gross) NOT IN (
+            SELECT (gateway, currency, coalesce(own_gross, fees - gross)) FROM payout_sums
+        ) THEN ['payout', 'trade']
         ELSE ['whole']
     END) AS share
     FROM movements_of(filed_legs)
 ) AS movement
 WHERE share <> 'trade' OR movement.gross + banked <> 0 OR movement.fee <> 0;
+
+-- One row a transaction that only moves a clearing account from one currency to another.
+CREATE TABLE exchanges AS
+SELECT transaction_id, gateway
+FROM movements
+WHERE transaction_id IN (SELECT transaction_id FROM movements WHERE gross < 0 AND NOT is_banked)
+GROUP BY ALL
+HAVING count(*) = 2 AND min(currency) <> max(currency) AND max(gross) > 0
+    AND sole(coalesce(ref, '')) IS NOT NULL AND NOT bool_or(is_banked);

@@ -1,15 +1,7 @@
 -- What only one side has. It is overdue once as_of is past its due day and the other side's feed
 -- reaches that day. Where only the feed is behind, its rule is 'stale'.
 INSERT INTO verdicts
-WITH exchanges AS (
-    SELECT 'ledger' AS side, transaction_id AS id, gateway
-    FROM movements
-    WHERE transaction_id IN (SELECT transaction_id FROM movements WHERE gross < 0 AND NOT is_banked)
-    GROUP BY ALL
-    HAVING count(*) = 2 AND min(currency) <> max(currency) AND max(gross) > 0
-),
-
-matched AS (
+WITH matched AS (
     SELECT DISTINCT side, gateway, ref, currency, gross, day
     FROM items JOIN verdicts USING (no)
     WHERE bucket = 'matched'
@@ -29,7 +21,7 @@ waiting AS (
         min(no) OVER whole AS together
     FROM leftovers
     WHERE is_summary AND side = 'gateway'
-    WINDOW whole AS (PARTITION BY gateway, ref, currency)
+    WINDOW whole AS (PARTITION BY gateway, ref, id, currency)
     UNION ALL
     SELECT *, no FROM leftovers WHERE NOT (is_summary AND side = 'gateway')
 ),
@@ -37,14 +29,12 @@ waiting AS (
 timed AS (
     SELECT
         item.*,
-        exchanges.id IS NOT NULL AS is_exchange,
         -- A payout that the export has announced for a later day has not had its time yet.
         coalesce(getvariable('today') > due, false) AND announced.payout_id IS NULL AS is_late,
         coalesce(CASE WHEN side = 'ledger' THEN gateway_reach ELSE ledger_reach END >= due, false)
             AS is_reached
     FROM waiting AS item
     JOIN feeds USING (gateway)
-    LEFT JOIN exchanges USING (side, id, gateway)
     LEFT JOIN (FROM payout_sums WHERE day IS NULL AND arrives_on IS NOT NULL) AS announced
         ON announced.gateway = item.gateway AND announced.payout_id = item.ref
         AND announced.currency = item.currency

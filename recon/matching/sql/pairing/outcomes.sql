@@ -72,7 +72,7 @@ SELECT
         WHEN NOT is_open AND final_bucket NOT IN ('fx_rounding', 'fx_rate') THEN NULL
         WHEN rule = 'currencies' THEN name_of([gateway, rule, ref, sign(gross)::VARCHAR])
         WHEN rule = 'sums' THEN sums_name(gateway, key_of(ref), currency, gross)
-        WHEN rule = 'summary' THEN name_of([gateway, rule, ref, currency])
+        WHEN rule IN ('summary', 'account') THEN name_of([gateway, rule, ref, currency])
         ELSE name_of([gateway, side, id, ref, currency, is_summary::VARCHAR])
     END AS break_id,
     CASE WHEN keeps_text THEN ref END AS ref,

@@ -2,46 +2,66 @@
 -- reference, and a failed payout under that of the payout that it undoes. One row a line that is.
 CREATE TABLE line_aliases AS
 SELECT DISTINCT line.row_id, movement.ref
-FROM gateway_lines AS line
+FROM (FROM gateway_lines WHERE kind IN ('payout', 'adjustment')) AS line
 JOIN movements AS movement
     ON movement.gateway = line.gateway AND movement.currency = line.currency
     AND movement.ref = CASE line.kind WHEN 'payout' THEN line.external_ref ELSE line.original_ref END
 ANTI JOIN movements AS direct ON direct.gateway = line.gateway AND direct.ref = line.ref
-WHERE line.kind = 'payout' OR (line.kind = 'adjustment' AND movement.is_banked);
+WHERE line.kind = 'payout' OR (movement.is_banked AND sign(movement.gross) = sign(line.gross));
 
--- A bank movement whose reference no line has takes that of the one payout of its amount within
--- the window. One row a movement that does.
+-- A bank movement whose reference no line has takes that of the one payout, or failed payout, of its
+-- amount within the window. One row a movement that does.
 CREATE TABLE payouts_by_amount AS
-WITH payout_lines AS MATERIALIZED (
-    SELECT row_number() OVER () AS no, line.*, coalesce(line_aliases.ref, line.ref) AS booked_ref
+WITH wants AS MATERIALIZED (
+    SELECT
+        row_number() OVER () AS no, line.gateway AS lot, line.currency, line.gross AS amount,
+        line.row_id, kind, coalesce(line.ref, line.id) AS ref,
+        coalesce(payout.booked_from, earliest) AS first_day, coalesce(payout.booked_by, due) AS last_day
     FROM gateway_lines AS line
-    LEFT JOIN line_aliases USING (row_id)
-    WHERE kind = 'payout'
+    JOIN calendar USING (gateway, day)
+    LEFT JOIN line_aliases AS alias USING (row_id)
+    LEFT JOIN payout_windows AS payout
+        ON kind = 'payout' AND payout.gateway = line.gateway AND payout.currency = line.currency
+        AND payout.payout_id = line.payout_id
+    WHERE (kind = 'payout' OR line.row_id IN (SELECT row_id FROM failed_payouts)) AND NOT EXISTS (
+        FROM movements
+        WHERE gateway = line.gateway AND ref = coalesce(alias.ref, line.ref) AND gross <> 0
+            AND (is_banked OR gateway NOT IN getvariable('summary_gateways'))
+    )
 ),
 
-wants AS (
-    SELECT no, gateway AS lot, currency, gross AS amount, earliest AS first_day, due AS last_day
+offers AS (
+    SELECT no, gateway AS lot, currency, gross AS amount, day
     FROM movements AS movement
-    JOIN calendar USING (gateway, day)
     WHERE is_banked AND gross <> 0
         AND NOT EXISTS (
             SELECT 1 FROM gateway_lines AS line LEFT JOIN line_aliases USING (row_id)
             WHERE line.gateway = movement.gateway AND coalesce(line_aliases.ref, line.ref) = movement.ref
         )
+        AND NOT EXISTS (FROM payout_sums WHERE gateway = movement.gateway AND payout_id = movement.ref)
+        -- An entry and its reversal under one journal number are no candidates.
         AND NOT EXISTS (
-            FROM payout_sums WHERE gateway = movement.gateway AND payout_id = movement.ref
+            FROM movements AS undo
+            WHERE undo.is_banked AND undo.gateway = movement.gateway AND undo.ref = movement.ref
+                AND undo.gross = -movement.gross AND undo.gross NOT IN (SELECT gross FROM failed_payouts)
+                AND movement.gross NOT IN (SELECT gross FROM failed_payouts)
         )
-),
-
-offers AS (
-    SELECT no, gateway AS lot, currency, gross AS amount, day
-    FROM payout_lines AS line
-    WHERE NOT EXISTS (
-        FROM movements WHERE gateway = line.gateway AND ref = line.booked_ref AND gross <> 0
-    )
 )
 
-SELECT movement.row_id, line.payout_id AS ref
+SELECT
+    movement.row_id, wants.ref, wants.lot, movement.ref AS own_ref,
+    CASE WHEN kind = 'adjustment' THEN wants.row_id END AS failed_row
 FROM unique_pairs(wants, offers)
-JOIN movements AS movement ON movement.no = want_no
-JOIN payout_lines AS line ON line.no = offer_no;
+JOIN movements AS movement ON movement.no = offer_no
+JOIN wants ON wants.no = want_no;
+
+INSERT INTO line_aliases SELECT failed_row, ref FROM payouts_by_amount WHERE failed_row IS NOT NULL;
+
+-- Fees booked apart, under the same journal number, follow it.
+INSERT INTO payouts_by_amount BY NAME
+SELECT movement.row_id, sole(found.ref) AS ref
+FROM movements AS movement
+JOIN payouts_by_amount AS found ON found.lot = movement.gateway AND found.own_ref = movement.ref
+WHERE movement.gross = 0 AND movement.row_id NOT IN (SELECT row_id FROM payouts_by_amount)
+GROUP BY ALL
+HAVING count(*) = 1;

@@ -6,14 +6,17 @@
 CREATE TABLE journal_groups AS
 WITH journals AS (
     SELECT
-        movement.*, match_by, earliest, due,
+        movement.*, match_by, fees_booked, earliest, due,
         coalesce(payouts_by_amount.ref, movement.ref) AS stated,
         EXISTS (FROM payout_sums WHERE gateway = movement.gateway AND payout_id = stated) AS is_named
     FROM movements AS movement
     JOIN gateways ON gateway = name
     JOIN calendar USING (gateway, day)
     LEFT JOIN payouts_by_amount USING (row_id)
-    WHERE match_by <> 'reference' AND NOT is_banked
+    WHERE match_by <> 'reference' AND NOT is_banked AND NOT EXISTS (
+        FROM gateway_lines AS line
+        WHERE line.kind IN ('hold', 'conversion') AND line.gateway = movement.gateway AND line.ref = movement.ref
+    )
 ),
 
 free_payouts AS MATERIALIZED (
@@ -49,7 +52,8 @@ by_date AS (
 SELECT
     no,
     CASE
-        WHEN gross = 0 AND (is_named OR regexp_full_match(stated, '\d{4}-\d\d')) THEN stated
+        WHEN gross = 0 AND (is_named OR fees_booked = 'monthly' OR regexp_full_match(stated, '\d{4}-\d\d'))
+            THEN stated
         WHEN match_by = 'day' AND regexp_full_match(stated, '\d{4}-\d\d-\d\d') THEN stated
         WHEN match_by = 'day' THEN day::VARCHAR
         WHEN is_named THEN stated

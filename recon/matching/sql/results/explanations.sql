@@ -1,3 +1,5 @@
+CREATE MACRO could_be_a_rate(difference, amount) AS abs(difference) < abs(amount) - abs(amount) // 10;
+
 -- Each case in one sentence, with what to do about it.
 CREATE MACRO told(source) AS TABLE
 WITH worded AS (
@@ -71,7 +73,8 @@ SELECT
             'Payout {} of {} is due at the bank by {}{}.', external_ref, theirs, due,
             CASE WHEN waits_on IS NULL THEN '' ELSE ', which the statements do not cover yet' END)
         WHEN 'bank_mismatch' THEN format(
-            'Payout {} was {} but the bank received {}.', external_ref, theirs, ours)
+            'Payout {} {} but the bank received {}.', external_ref,
+            if(detail = 'failed', 'failed, says the gateway,', 'was ' || theirs), ours)
         WHEN 'returned_payout' THEN format(
             'The bank sent payout {} of {} back on {}, and the gateway has not reported that.',
             external_ref, theirs, day)
@@ -85,8 +88,14 @@ SELECT
         WHEN 'duplicate_line' THEN
             'If the money moved twice, book it; otherwise retract the file that repeats the line.'
         WHEN 'amount_mismatch' THEN 'Post an entry that corrects the ledger''s, or write the difference off.'
-        WHEN 'fee_netted' THEN 'Book the fee on its own leg: `recon adjust` has the entry.'
-        WHEN 'fx_difference' THEN 'Check the rate, then book the difference: `recon adjust` has the entry.'
+        WHEN 'fee_netted' THEN if(
+            gateway_amount = 0,
+            'Add the account that it is booked on to fee_accounts, or move it: `recon adjust` has the entry.',
+            'Book the fee on its own leg: `recon adjust` has the entry.')
+        WHEN 'fx_difference' THEN if(
+            could_be_a_rate(difference, gateway_amount),
+            'Check the rate, then book the difference: `recon adjust` has the entry.',
+            'No rate explains this much: look for an entry that is doubled, missing or in the wrong unit.')
         WHEN 'fx_rate' THEN 'Nothing is wrong. `recon adjust` can book the difference.'
         WHEN 'fx_rounding' THEN 'Nothing is wrong. `recon adjust` can book the residue.'
         WHEN 'currency_mismatch' THEN 'Reverse the entry and book it in the currency that was paid.'

@@ -10,6 +10,7 @@ SELECT
     CASE
         WHEN movement.key_check = line.key_check AND movement.is_whole AND line.plain
             AND movement.gateway_no = line.gateway_no
+            AND (movement.day < getvariable('start')) = (line.day < getvariable('start'))
             AND CASE
                 WHEN movement.currency = line.currency THEN movement.gross = line.amount
                 ELSE movement.currency = line.original_currency AND movement.gross = line.original_amount
