@@ -12,7 +12,7 @@ import msgspec
 from recon.api.page import Block, Page, Table, counted
 from recon.api.run import Run
 from recon.matching import stored
-from recon.matching.inputs import Ruling, Unmatched
+from recon.matching.inputs import Ruling, Unmatched, pairings
 from recon.matching.pipeline import match
 from recon.matching.result import Result
 from recon.matching.stored import Alert
@@ -225,9 +225,8 @@ class BookCore(Page):
 
     def _repeat(self, snapshot: Snapshot, last: stored.StoredRun) -> Run:
         rulings, unmatched = self._decisions(snapshot)
-        result = (
-            Result.load(snapshot, last, rulings) if tuple(unmatched) == last.unmatched else None
-        )
+        stands = pairings(rulings, unmatched) == last.pairings
+        result = Result.load(snapshot, last, rulings) if stands else None
         return self._run(result or match(snapshot, last.as_of, rulings, unmatched))
 
     def _run(self, result: Result) -> Run:

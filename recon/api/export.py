@@ -26,6 +26,8 @@ def write_table(con: Connection, query: str, path: Path, name: str) -> int:
     writers = {".parquet": _parquet, ".csv": _csv, ".xlsx": _workbook}
     if path.suffix.lower() not in writers:
         raise InputError(f"{path}: unknown kind of file. End its name in .parquet, .csv or .xlsx.")
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Name a file.")
     if not path.parent.is_dir():
         raise InputError(f"{path}: the folder {path.parent} does not exist. Create it first.")
     draft = path.with_name(f".{uuid.uuid4().hex}{path.suffix}")

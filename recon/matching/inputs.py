@@ -12,6 +12,7 @@ from recon.model.money import exponents
 from recon.model.schemas import TableName
 from recon.model.settings import Settings
 from recon.model.sql import Connection, Steps, bind, bind_rows, create_table
+from recon.store.files import fingerprint
 from recon.store.manifest import STATEMENT_SHAPE
 from recon.store.snapshot import Snapshot
 
@@ -42,6 +43,11 @@ class Unmatched:
     gateway: str
     id: str  # transaction_id or settlement_line_id
     external_ref: str
+
+
+def pairings(rulings: Sequence[Ruling], unmatched: Sequence[Unmatched]) -> str:
+    """A name for the decisions that a run rests on. All others are merely laid over it."""
+    return fingerprint([r for r in rulings if r.outcome == "matched_by_hand"], list(unmatched))
 
 
 def reference_gateways(settings: Settings) -> list[str | None]:

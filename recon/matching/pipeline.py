@@ -16,13 +16,14 @@ from recon.store.snapshot import Snapshot
 from recon.store.tables import Tables
 
 PAIRING = (
-    "legs", "gateway_lines", "movement_rules", "corrections", "movements", "implied_payouts",
-    "extract_roles", "payout_refs", "summary_groups", "items", "idle_holds", "equal_amounts",
-    "extract_fees", "netting", "differences", "one_sided", "outcomes", "rounded_pairs",
+    "legs", "gateway_lines", "movement_rules", "corrections", "movements", "lump_fees",
+    "implied_payouts", "extract_roles", "payout_refs", "summary_groups", "items", "idle_holds",
+    "equal_amounts", "extract_fees", "netting", "differences", "one_sided", "outcomes",
+    "rounded_pairs",
 )  # fmt: skip
 CHECKS = (
-    "flows", "item_cases", "balances", "payout_gaps", "loose_fees", "fee_groups", "unlisted_fees",
-    "payouts", "fees", "over_refunds", "bridge",
+    "flows", "balances", "payout_gaps", "loose_fees", "fee_groups", "unlisted_fees", "payouts",
+    "fees", "over_refunds", "bridge",
 )  # fmt: skip
 BANK = ("statements", "deposits", "bank")
 
@@ -55,6 +56,8 @@ def match(
                     steps.run(con, f"pairing/{step}")
             steps.run(con, "scope/kept_outcomes" if before else "scope/no_kept_outcomes")
             state.step = "proving payouts and the bridge"
+            steps.run(con, "checks/item_cases")
+            inputs.load_rulings(con, rulings)  # the fee check follows matches made by hand
             alerts = _check(tables, has_bank=bool(snapshot.manifest.of("bank")))
             result = Result(snapshot, tables, as_of, rulings, alerts, is_fresh=True)
         except (duckdb.ConversionException, duckdb.OutOfRangeException) as error:
@@ -64,7 +67,9 @@ def match(
             ) from error
         if remember:
             has_previous = result.load_previous(as_last_run=False)
-            stored.save(snapshot, con, as_of, tuple(unmatched), alerts, has_previous)
+            stored.save(
+                snapshot, con, as_of, inputs.pairings(rulings, unmatched), alerts, has_previous
+            )
     return result
 
 

@@ -15,7 +15,7 @@ import duckdb
 import msgspec
 from msgspec import Struct
 
-from recon.matching.inputs import Unmatched, steps
+from recon.matching.inputs import steps
 from recon.model.calendars import epoch_us
 from recon.model.schemas import SCHEMAS, TableName
 from recon.model.settings import Settings
@@ -59,7 +59,7 @@ class StoredRun(Struct, frozen=True):
     settings: bytes
     recipe: str
     parts: dict[TableName, dict[int, str]]
-    unmatched: tuple[Unmatched, ...]
+    pairings: str
     alerts: tuple[Alert, ...]
     digests: dict[str, str]
     has_previous: bool
@@ -118,7 +118,7 @@ def save(
     snapshot: Snapshot,
     con: Connection,
     as_of: datetime,
-    unmatched: tuple[Unmatched, ...],
+    pairings: str,
     alerts: list[Alert],
     has_previous: bool,
 ) -> None:
@@ -145,7 +145,7 @@ def save(
             msgspec.json.encode(settings),
             recipe(settings),
             parts_of(snapshot),
-            unmatched,
+            pairings,
             tuple(alerts),
             digests,
             has_previous,

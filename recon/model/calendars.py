@@ -81,5 +81,6 @@ def parse_when(value: When | None, zone: ZoneInfo) -> datetime:
         return value.replace(tzinfo=value.tzinfo or zone).astimezone(UTC)
     except (ValueError, AttributeError):
         raise InputError(
-            f"{value!r} is not a date or time. Write it like 2026-09-30 or 2026-09-30T18:00Z."
+            f"{str(value)!r} is not a date or time from 1900 to 2999. "
+            "Write it like 2026-09-30 or 2026-09-30T18:00Z."
         ) from None

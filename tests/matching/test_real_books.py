@@ -3,8 +3,9 @@
 import pytest
 
 from tests.matching.test_checks import LATE, LINES, PAYOUT, PAYOUT_LINE, SALES
+from tests.matching.test_summary_books import BY_PAYOUT
 from tests.matching.test_summary_books import LINES as SUMMARY_LINES
-from tests.scenario import breaks, bridge, reconcile
+from tests.scenario import breaks, bridge, new_book, reconcile
 
 PAID = LINES + PAYOUT_LINE + "\n"
 NET_PAYOUT = "t9  po_1  03  bank +3783  clearing -3783\n"
@@ -48,6 +49,10 @@ CORRECT = {
         l4  -     10-02  payout -1940  payout=po_2
         """,
     ),
+    "two sales booked net, with one fee leg": (
+        "t1 - 01 clearing@ch_1 +2813 clearing@ch_2 +970 fees +117 revenue -3900\n" + NET_PAYOUT,
+        PAID,
+    ),
     "a dispute that was held first": (
         "t1 o1 01 clearing +1000 revenue -1000\nt2 o1 20 clearing -1000 chargebacks +1000",
         "l1 o1 01 charge +1000\nl2 o1 18 hold -1000\nl3 o1 20 hold +1000\nl4 o1 20 dispute -1000",
@@ -71,7 +76,10 @@ FAULTY = {
     ),
     "a wrong fee beside a missing line": (
         SALES
-        + "t3 ch_3 01 clearing +9000 revenue -9000\nt9 po_1 03 bank +12783 fees +5117 clearing -17900",
+        + """
+        t3  ch_3  01  clearing +9000  revenue -9000
+        t9  po_1  03  bank +12783  fees +5117  clearing -17900
+        """,
         LINES + "l9  -  03  payout -12783  payout=po_1",
         [("fee_mismatch", "po_1", 5000), ("missing_in_gateway", "ch_3", 9000)],
     ),
@@ -123,8 +131,7 @@ def test_summary_books_with_a_bank_feed_and_a_monthly_invoice(match_by, ledger):
 
 
 def test_by_payout_a_line_that_no_payout_takes_falls_due():
-    ledger = "j1  po_1  04  clearing +2883  fees +117  revenue -3000\np1 po_1 04 bank +2883 clearing -2883"
-    run = reconcile(ledger, SUMMARY_LINES, match_by="payout", **LATE)
+    run = reconcile(BY_PAYOUT, SUMMARY_LINES, match_by="payout", **LATE)
     assert breaks(run) == [("missing_in_ledger", None, -700)]
 
 
@@ -133,6 +140,7 @@ def test_by_payout_a_line_that_no_payout_takes_falls_due():
     [
         (False, "04 +3783 po_1\n10 -3768 RETURN po_1", [("returned_payout", "po_1", 3768)]),
         (False, "04 +3783 po_1\n04 -15 charge for po_1", []),
+        (True, "04 +3783 po_1\n07 -3783 a return with no name", []),
         (True, "04 +3783 po_1", [("bank_mismatch", "po_1", -3783)]),
     ],
 )
@@ -173,3 +181,12 @@ def test_an_export_that_begins_before_the_start(opening):
         **LATE,
     )
     assert (breaks(run), bridge(run)) == ([], {})
+
+
+@pytest.mark.parametrize(("fee", "expected"), [(117, []), (110, [("fee_mismatch", "po_1", -7)])])
+def test_a_payout_matched_by_hand_still_has_its_fees_checked(tmp_path, fee, expected):
+    late = f"t9  JE7  21  bank +3783  fees +{fee}  clearing -{3783 + fee}"
+    book = new_book(tmp_path, "", SALES + late, PAID)
+    both = book.reconcile("2026-09-30").breaks["break_id"].to_list()
+    book.review("analyst").match(both, "booked late")
+    assert breaks(book.current_run()) == breaks(book.reconcile("2026-09-30")) == expected

@@ -37,7 +37,11 @@ judged AS (
         ) AS is_reached,
         getvariable('today') > payout.last_day AS is_late,
         coalesce(arrives_on >= coverage.first_day, false) AS is_covered,
-        coverage.last_day >= return_due AND getvariable('today') > return_due AS is_kept,
+        coverage.last_day >= return_due AND getvariable('today') > return_due AND NOT EXISTS (
+            FROM bank_lines AS line
+            WHERE line.currency = payout.currency AND line.amount = -payout.amount
+                AND line.booked_on BETWEEN payout.first_day AND return_due
+        ) AS is_kept,
         deposits, returns
     FROM expected_deposits AS payout
     LEFT JOIN booked USING (no)

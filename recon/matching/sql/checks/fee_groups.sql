@@ -16,7 +16,7 @@ WITH styles AS (
 fees AS (
     SELECT
         gateway, own_currency AS currency, payout_id, coalesce(fee_day, day) AS fee_day, bucket,
-        is_open OR bucket = 'before_start' AS is_open,
+        is_unsettled OR bucket = 'before_start' AS is_open,
         CASE WHEN fees_by_day THEN fee_ref END AS day_ref, booked_fee, lump,
         CASE WHEN side = 'gateway' THEN fee ELSE 0 END AS charged
     FROM flows

@@ -23,7 +23,11 @@ SELECT
     ends_on < getvariable('start') AND NOT has_opening AS is_before_start,
     CASE basis
         -- A line that is missing from the payout, or wrong in it, takes its fee with it.
-        WHEN 'payout' THEN ledger_status = 'matched' AND abs(difference) > abs(gap)
+        WHEN 'payout' THEN abs(difference) > abs(gap) AND (
+            ledger_status IN ('matched', 'matched_by_hand')
+            -- A payout of nothing has no movement to wait for.
+            OR (ledger_status = 'fee' AND getvariable('today') > due AND ledger_reach >= due)
+        )
         WHEN 'day' THEN ends_on <= least(getvariable('complete_day'), gateway_reach)
         WHEN 'opening' THEN ends_on < getvariable('today') AND ends_on <= least(ledger_reach, gateway_reach)
         WHEN 'month' THEN
@@ -32,7 +36,9 @@ SELECT
             AND (booked <> 0 OR fees_booked = 'monthly' OR EXISTS (
                 FROM payout_sums WHERE gateway = dated.gateway AND currency = dated.currency
             ))
-    END IS TRUE AND NOT is_before_start AND NOT getvariable('is_extract') AS is_break,
+    END IS TRUE AND NOT is_before_start
+    -- An extract cannot show that a fee is missing, but it can show one too many.
+    AND (difference > 0 OR NOT getvariable('is_extract')) AS is_break,
     name_of([dated.gateway, 'fees', basis, dated.name, currency]) AS break_id
 FROM dated
 JOIN gateways ON gateway = gateways.name

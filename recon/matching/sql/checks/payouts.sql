@@ -87,9 +87,11 @@ LEFT JOIN (
     -- A payout's line given twice is one payout.
     SELECT
         gateway, own_currency AS currency, payout_id,
-        arg_min(bucket, (bucket <> 'matched', bucket)) AS ledger_status,
+        if(count(home_day) > 0, 'matched_by_hand', arg_min(bucket, (bucket <> 'matched', bucket)))
+            AS ledger_status,
         -sum(own_gross) FILTER (bucket <> 'duplicate_line')::HUGEINT AS amount
     FROM new_outcomes
+    LEFT JOIN by_hand USING (break_id)
     WHERE side = 'gateway' AND kind = 'payout'
     GROUP BY ALL
 ) AS own USING (gateway, currency, payout_id);

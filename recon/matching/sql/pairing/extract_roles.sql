@@ -49,6 +49,8 @@ WHERE NOT is_banked AND gross < 0
             FROM (
                 SELECT gateway, currency, fees, first_day, day AS last_day FROM payout_sums
                 UNION ALL
+                SELECT gateway, currency, fee, day, day FROM gateway_lines WHERE kind = 'fee'
+                UNION ALL
                 SELECT feed, currency, sum(fee)::HUGEINT, min(day), last_day(day)
                 FROM line_totals GROUP BY feed, currency, last_day(day)
             ) AS charged

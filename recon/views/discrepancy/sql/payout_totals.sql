@@ -4,7 +4,7 @@ SELECT
     currency,
     count(*) AS payouts,
     count(*) FILTER (status = 'proven') AS proven,
-    count(*) FILTER (ledger_status = 'matched') AS booked,
+    count(*) FILTER (ledger_status IN ('matched', 'matched_by_hand')) AS booked,
     count(*) FILTER (bank_status = 'deposited') AS deposited,
     count(bank_status) > 0 AS has_bank,
     sum(fees) AS fees,
