@@ -5,13 +5,13 @@ from contextlib import contextmanager
 
 from recon.matching.result import Result
 from recon.model.errors import InputError, RefusedError
-from recon.model.sql import Connection
+from recon.model.sql import Connection, bind_rows
 from recon.review import notes
 from recon.review.log import KIND, NOTES, Case, Decision, Log
 from recon.store.store import Store
 
 _MOST_NAMED = 5
-_SUMS = ("fee_mismatch", "payout_mismatch", "over_refund")  # cases that span references
+_SUMS = ("fee_mismatch", "payout_mismatch")  # cases that span references
 
 
 class View:
@@ -77,6 +77,10 @@ class View:
         own = {case.break_id for case in cases}
         references = {case.external_ref for case in adjusted if case.break_id not in own}
         moves_sums = any(case.bucket in ("fee_netted", "duplicate_entry") for case in adjusted)
+        if references and any(case.bucket == "over_refund" for case in cases):
+            # An adjusted refund may now count against its charge.
+            bind_rows(self.con, "adjusted_refs", list(references), "VARCHAR")
+            references |= {row["charge"] for row in notes.steps.rows(self.con, "adjusted_charges")}
         return any(
             c.external_ref in references or (moves_sums and c.bucket in _SUMS) for c in cases
         )
