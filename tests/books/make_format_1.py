@@ -20,6 +20,7 @@ LEDGER = """
     t3 po_1     04 bank +4268 fees +132 clearing -4400
     t4 txn_4    08 clearing +701 revenue -701
     t5 txn_5    09 clearing +770 revenue -770
+    t6 po_2     11 bank +770 fees +30 clearing -800
     t7 order_7  15 clearing +70 revenue -70
 """
 STRIPE = """\
@@ -30,7 +31,8 @@ txn_2,2026-09-02 10:00:00,usd,15.00,0.45,14.55,charge,ch_2,{payout}
 STRIPE_LATER = """\
 txn_3,2026-09-04 10:00:00,usd,-42.68,0.00,-42.68,payout,po_1,
 txn_4,2026-09-08 10:00:00,usd,7.00,0.00,7.00,charge,ch_4,
-txn_5,2026-09-09 10:00:00,usd,8.00,0.30,7.70,charge,ch_5,
+txn_5,2026-09-09 10:00:00,usd,8.00,0.30,7.70,charge,ch_5,po_2
+txn_0,2026-09-11 10:00:00,usd,-7.70,0.00,-7.70,payout,po_2,
 txn_6,2026-09-10 10:00:00,usd,0.60,0.00,0.60,charge,ch_6,
 txn_7,2026-09-15 10:00:00,usd,0.70,0.00,0.70,charge,ch_7,
 txn_8,2026-09-16 10:00:00,usd,0.05,0.00,0.05,charge,ch_8,
@@ -50,9 +52,9 @@ def take_in(book):
     Path("stripe.csv").write_text(STRIPE.format(payout="po_1") + STRIPE_LATER)
     book.ingest_settlements("stripe.csv", through=AS_OF)
     book.retract(book.ingest_settlements(gateway("x ch_x 20 charge +999")).batch)
-    bank("07 +4268 STRIPE po_1").write_csv("bank.csv")
+    bank("07 +4268 STRIPE po_1\n14 +770 STRIPE po_2").write_csv("bank.csv")
     book.ingest_bank("bank.csv", through=AS_OF)
-    book.record_balance("2026-09-30", 1695, "USD")
+    book.record_balance("2026-09-30", 925, "USD")
 
 
 def sell(book, reference, amount, day):

@@ -18,24 +18,26 @@ def test_it_gives_the_figures_that_it_was_made_with(book):
     head, run = book.store.journal.head(), book.reconcile(AS_OF)
     assert book.store.journal.head() == head, "Its files were read again."
     assert breaks(run) == [("missing_in_gateway", "ch_10", 250)]
-    assert run.line_counts == {"matched": 7, "matched_by_hand": 1, "accepted": 1}
+    assert run.line_counts == {"matched": 8, "matched_by_hand": 1, "accepted": 1}
     assert run.alerts == []
     assert {name: amount for name, amount in bridge(run).items() if amount} == {
         "missing_in_gateway": 250,
-        "fees_not_booked": 30,
         "accepted": -5,
     }
     payouts = run.payouts.select("payout_id", "amount", "lines", "status", "bank_status")
-    assert payouts.rows() == [("po_1", 4268, 2, "proven", "deposited")]
+    assert sorted(payouts.rows()) == [
+        ("po_1", 4268, 2, "proven", "deposited"),
+        ("po_2", 770, 1, "proven", "deposited"),
+    ]
     assert dict(book.balances(AS_OF).select("account", "balance").rows()) == {
-        "bank": 4268,
-        "cash_in_transit": 1970,
-        "processor_fees": 132,
+        "bank": 5038,
+        "cash_in_transit": 1170,
+        "processor_fees": 162,
         "rent": 9,
         "revenue": -6370,
         "equity": -9,
     }
-    assert [balance.amount for balance in book.snapshot().manifest.balances.values()] == [1695]
+    assert [balance.amount for balance in book.snapshot().manifest.balances.values()] == [925]
     assert book.decisions_of(run).select("action", "status").reverse().rows() == [
         ("comment", "noted"),
         ("write_off", "undone"),
@@ -50,9 +52,9 @@ def test_it_gives_the_figures_that_it_was_made_with(book):
 
 def test_its_close_verifies(book):
     (marker,) = book.closes
-    assert (str(marker.period), marker.entry_count) == ("2026-09", 19)
-    assert marker.net_minor_units == {"USD": 1720}
-    assert marker.checksum == "16d31db96b67aeb9a1c5cb066852ab294d7fe57743c27fc7c1ebab07eaaf221e"
+    assert (str(marker.period), marker.entry_count) == ("2026-09", 22)
+    assert marker.net_minor_units == {"USD": 920}
+    assert marker.checksum == "d4db4969b81882ed5bb53f2fc3226bd985858923e541faea161fb142f7b3c99d"
     found = book.verify()
     assert (found.ok, found.carried) == (True, 2)
 

@@ -163,7 +163,7 @@ def test_no_flipped_bit_in_the_journal_changes_what_is_read(folder):
         lambda path: path.write_bytes(b""),
         lambda path: path.write_bytes(path.read_bytes()[:-4096]),
         lambda path: path.write_text("a,b\n" * 100),
-        lambda path: path.write_bytes(path.read_bytes().replace(b":1695}", b":1694}")),
+        lambda path: path.write_bytes(path.read_bytes().replace(b":925}", b":924}")),
         lambda path: edit(path, "UPDATE posted SET amount = 251 * sign(amount)"),
         lambda path: edit(path, "DELETE FROM events WHERE kind = 'rewrite'"),
         lambda path: edit(path, "DELETE FROM events WHERE seq = (SELECT max(seq) FROM events)"),
