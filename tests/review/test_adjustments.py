@@ -241,3 +241,18 @@ def test_one_round_clears_a_generated_company_and_leaves_the_rest(tmp_path, fees
     after = recon.open(book.folder).review("Ana", as_of=made.as_of)
     assert breaks(after.run) == others
     assert after.adjustments().is_empty()
+
+
+def test_a_fee_on_another_account_is_moved_and_not_booked_again(tmp_path):
+    book = new_book(
+        tmp_path,
+        "",
+        "t1  ch_1  01  clearing +2813  stripe_fees +87  revenue -2900",
+        "l1  ch_1  01  charge +2900  fee=87",
+    )
+    desk = book.review("Ana", as_of="2026-09-30")
+    assert "add that to fee_accounts" in desk.run.breaks["remedy"][0]
+    desk.post_adjustment()
+    balances = dict(book.balances().select("account", "balance").rows())
+    assert (balances["revenue"], balances["processor_fees"], balances["stripe_fees"]) == (-2900, 87, 0)
+    assert breaks(book.reconcile("2026-09-30")) == []

@@ -95,7 +95,8 @@ WITH heads AS (
 
 -- The account that took the wrong amount. An extract of the clearing account does not show it.
 contras AS (
-    SELECT break_id, arg_max(account, (abs(amount), account)) AS contra
+    SELECT break_id, arg_max(account, (abs(amount), account)) AS contra,
+        min(account) FILTER (bucket = 'fee_netted' AND amount = -difference AND amount > 0) AS misfiled
     FROM anchor_legs JOIN heads USING (break_id, currency)
     WHERE account <> clearing AND account NOT IN fee_accounts
     GROUP BY break_id
@@ -108,6 +109,8 @@ two_legged AS (
             WHEN bucket = 'fee_mismatch' THEN [fee_account, clearing]
             WHEN bucket = 'fx_rounding' THEN [clearing, getvariable('rounding_account')]
             WHEN bucket IN ('fx_rate', 'fx_difference') THEN [clearing, getvariable('rate_account')]
+            -- The fee has a leg, on an account that is no fee account: move it, never book it again.
+            WHEN misfiled IS NOT NULL THEN [fee_account, misfiled]
             WHEN bucket = 'duplicate_entry' OR break_id IN (FROM fees_elsewhere) OR fee_account IS NULL
                 THEN [clearing, coalesce(contra, 'revenue')]
             ELSE [fee_account, coalesce(contra, 'revenue')]

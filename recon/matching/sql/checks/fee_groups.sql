@@ -106,7 +106,7 @@ timed AS (
 
 invoiced AS (
     SELECT
-        gateway, currency, 'month' AS basis, false AS is_open, booked_fee, 0 AS charged,
+        gateway, currency, 'month' AS basis, false AS is_open, 'fee' AS lump, booked_fee, 0 AS charged,
         strftime(CASE
             WHEN is_early AND NOT EXISTS (
                 FROM timed AS other

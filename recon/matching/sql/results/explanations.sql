@@ -35,7 +35,7 @@ SELECT
             WHEN ledger_amount::HUGEINT * 100 = gateway_amount OR ledger_amount = gateway_amount::HUGEINT * 100
                 THEN ': one is 100 times the other, as when major and minor units are confused.'
             ELSE format(', a difference of {}.', gap) END
-        WHEN 'fee_netted' THEN format('{}: the {} fee was netted off, not booked as a fee.', both_say, gap)
+        WHEN 'fee_netted' THEN format('{}: the {} fee is netted off, and is on no fee account.', both_say, gap)
         WHEN 'fx_difference' THEN format('{} after conversion: {} is more than rounding.', both_say, gap)
         WHEN 'fx_rate' THEN format('{} after conversion: {} is within the tolerance.', both_say, gap)
         WHEN 'fx_rounding' THEN format('{} after conversion: {} is rounding.', both_say, gap)
@@ -84,14 +84,13 @@ SELECT
         WHEN 'missing_in_gateway' THEN
             'If the payment failed, reverse the entry; otherwise export those days again or correct its reference.'
         WHEN 'missing_in_ledger' THEN 'Book it under this reference, or match it to the entry that has another.'
+            || if(kind = 'payout', ' If it is booked, check that bank_account names the account it went to.', '')
         WHEN 'duplicate_entry' THEN 'Reverse the second entry: `recon adjust` has the reversal.'
         WHEN 'duplicate_line' THEN
             'If the money moved twice, book it; otherwise retract the file that repeats the line.'
         WHEN 'amount_mismatch' THEN 'Post an entry that corrects the ledger''s, or write the difference off.'
-        WHEN 'fee_netted' THEN if(
-            gateway_amount = 0,
-            'Add the account that it is booked on to fee_accounts, or move it: `recon adjust` has the entry.',
-            'Book the fee on its own leg: `recon adjust` has the entry.')
+        WHEN 'fee_netted' THEN
+            'If the fee is on an account of its own, add that to fee_accounts; otherwise `recon adjust` has the entry.'
         WHEN 'fx_difference' THEN if(
             could_be_a_rate(difference, gateway_amount),
             'Check the rate, then book the difference: `recon adjust` has the entry.',
