@@ -20,7 +20,7 @@ bench: $(READY)
 	$(BIN)/python -m benchmarks $(ARGS)
 
 faults: $(READY)
-	$(BIN)/python -m tests.faults --kills 1000
+	$(BIN)/python -m tests.faults --kills 1000 --fills 51 --rounds 10
 
 # Save fresh outputs in the notebooks, which the tests compare against.
 notebooks: $(READY)

@@ -1,6 +1,7 @@
 """Opening and making books."""
 
 import os
+import shutil
 from pathlib import Path
 
 from recon.api.closing import Closing
@@ -27,6 +28,7 @@ def init(folder: str | os.PathLike[str]) -> Book:
         load_settings(path / FILE_NAME)
     else:
         path.mkdir(parents=True, exist_ok=True)
-        (path / FILE_NAME).write_bytes(Path(__file__).with_name(FILE_NAME).read_bytes())
+        draft = shutil.copyfile(Path(__file__).with_name(FILE_NAME), path / f"{FILE_NAME}.new")
+        draft.rename(path / FILE_NAME)
     Store.create(path)
     return open(path)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import uuid
 from datetime import date, datetime
 from decimal import Decimal
@@ -68,11 +69,12 @@ def _workbook(con: Connection, query: str, path: Path, name: str) -> int:
     # read back as they were, and an Excel time has neither a zone nor microseconds.
     in_major = _MONEY if "break_id" in rows.columns[:1] else set()
     rows = rows.with_columns(times.dt.replace_time_zone(None) if in_major else times.dt.to_string())
-    with Workbook(path, {"constant_memory": True}) as book:
+    with Workbook(packed := io.BytesIO(), {"constant_memory": True}) as book:
         sheet = _Sheet(book, name, rows.columns, count)
         for number, row in enumerate(rows.iter_rows(named=True), 1):
             for place, (column, value) in enumerate(row.items()):
                 sheet.write(number, place, value, row["currency"] if column in in_major else None)
+    path.write_bytes(packed.getbuffer())  # apart, so that a full disk is one plain error
     return count
 
 

@@ -31,6 +31,20 @@ CORRECT = {
         """,
         PAID,
     ),
+    "equal weekly payouts under journal numbers": (
+        """
+        t1  a    01  clearing +500  revenue -500
+        t2  b    07  clearing +500  revenue -500
+        t3  JE1  07  bank +500  clearing -500
+        t4  JE2  14  bank +500  clearing -500
+        """,
+        """
+        l1  a  01  charge +500  payout=po_1
+        l2  b  07  charge +500  payout=po_2
+        l3  -  07  payout -500  payout=po_1  arrives=09
+        l4  -  14  payout -500  payout=po_2  arrives=16
+        """,
+    ),
     "a failed payout under a journal number": (
         SALES + PAYOUT + "\nta  JE2  08  bank -3783  clearing +3783  corrects=t9",
         FAILED,
@@ -87,6 +101,19 @@ FAULTY = {
         "t1 ch_1 21 clearing +1000 revenue -1000\nt2 po_1 23 bank +970 fees +29 clearing -999",
         "l1 ch_1 21 charge +1000 fee=30\nl2 - 23 payout -970 payout=po_1",
         [("fee_mismatch", "2026-09", -1)],
+    ),
+    "fees never booked, beside a withdrawal's own fee": (
+        """
+        t1  ch_1  01  clearing +9700  fees +300  revenue -10000
+        t2  po_1  03  bank +5000  fees +25  clearing -5025
+        t3  ch_2  10  clearing +9000  revenue -9000
+        """,
+        """
+        l1  ch_1  01  charge +10000  fee=300
+        l2  -     03  payout -5000   fee=25  payout=po_1
+        l3  ch_2  10  charge +9000   fee=270
+        """,
+        [("fee_mismatch", "2026-09", -270)],
     ),
     "a fee line on another account": (
         SALES + "t5  fee_1  02  software +200  clearing -200",
@@ -190,3 +217,19 @@ def test_a_payout_matched_by_hand_still_has_its_fees_checked(tmp_path, fee, expe
     both = book.reconcile("2026-09-30").breaks["break_id"].to_list()
     book.review("analyst").match(both, "booked late")
     assert breaks(book.current_run()) == breaks(book.reconcile("2026-09-30")) == expected
+
+
+def test_a_small_credit_that_names_a_payout_does_not_excuse_its_deposit():
+    run = reconcile(
+        SALES + PAYOUT + "\nta  txn_a  08  clearing +15  other -15",
+        PAID + "la  txn_a  08  adjustment +15  of=po_1",
+        "01 -5 rent",
+    )
+    assert breaks(run) == [("missing_in_bank", "po_1", 3783)]
+
+
+def test_reversing_a_duplicate_is_not_taken_for_a_refund(tmp_path):
+    twice = "t1  o  01  clearing +100  revenue -100\nt2  o  01  clearing +100  revenue -100"
+    book = new_book(tmp_path, "", twice, "l1  o  01  charge +100\nl2  o  20  refund -100")
+    book.review("analyst", "2026-09-30").post_adjustment()
+    assert breaks(book.reconcile("2026-09-30")) == [("missing_in_ledger", "o", 100)]

@@ -254,5 +254,9 @@ def test_a_fee_on_another_account_is_moved_and_not_booked_again(tmp_path):
     assert "add that to fee_accounts" in desk.run.breaks["remedy"][0]
     desk.post_adjustment()
     balances = dict(book.balances().select("account", "balance").rows())
-    assert (balances["revenue"], balances["processor_fees"], balances["stripe_fees"]) == (-2900, 87, 0)
+    assert (balances["revenue"], balances["processor_fees"], balances["stripe_fees"]) == (
+        -2900,
+        87,
+        0,
+    )
     assert breaks(book.reconcile("2026-09-30")) == []

@@ -51,8 +51,8 @@ judged AS (
 SELECT
     *,
     CASE
-        WHEN return_due IS NOT NULL AND (returns > 0 OR received = 0) THEN 'failed'
-        WHEN is_kept THEN 'bank_mismatch'
+        WHEN return_due IS NOT NULL AND sign(received) <> sign(amount) THEN 'failed'
+        WHEN is_kept OR (return_due IS NOT NULL AND returns > 0) THEN 'bank_mismatch'
         WHEN received = amount THEN 'deposited'
         WHEN arrives_on < getvariable('start') THEN 'no_statement'
         WHEN returns > 0 THEN 'returned_payout'

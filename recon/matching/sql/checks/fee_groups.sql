@@ -7,8 +7,7 @@ CREATE TABLE fee_groups AS
 WITH styles AS (
     SELECT
         gateway, currency,
-        bool_or(lines > 0) AND NOT bool_or(lines = 0 AND NOT from_opening) AS all_listed,
-        max(last_day) FILTER (day IS NOT NULL) AS paid_up_to
+        bool_or(lines > 0) AND NOT bool_or(lines = 0 AND NOT from_opening) AS all_listed
     FROM payout_gaps
     GROUP BY ALL
 ),
@@ -43,9 +42,7 @@ placed AS (
                 OR is_brought(gateway, currency, payout.first_day) THEN 'opening'
             WHEN payout.lines > 0 THEN 'payout'
             WHEN payout.lines IS NULL AND fees.payout_id IS NOT NULL THEN 'pending'
-            -- A payout may yet take it, unless much later lines have been paid out already.
-            WHEN all_listed AND fee_day + getvariable('payout_days') >= gateway_reach
-                AND (fee_day + 7 < paid_up_to) IS NOT TRUE THEN 'pending'
+            WHEN all_listed AND fee_day + getvariable('payout_days') >= gateway_reach THEN 'pending'
             ELSE 'month'
         END AS basis,
         CASE basis

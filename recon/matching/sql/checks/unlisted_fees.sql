@@ -10,13 +10,14 @@ FROM (
             sum(difference) OVER (PARTITION BY gateway, currency ORDER BY name) AS total
         FROM fee_groups
         WHERE basis = 'month' AND gateway IN (SELECT name FROM gateways WHERE fees_booked = 'payout')
-        QUALIFY bool_or(with_payouts <> 0) OVER (PARTITION BY gateway, currency)
+        WINDOW feed AS (PARTITION BY gateway, currency)
+        QUALIFY bool_or(with_payouts <> 0) OVER feed AND NOT bool_or(with_charges) OVER feed
     ),
 
     booked AS (
         SELECT gateway, own_currency AS currency, fee_day AS day, sum(booked_fee) AS fee
         FROM flows
-        WHERE lump = 'payout' AND booked_fee <> 0
+        WHERE lump = 'payout' AND fee_day IS NOT NULL
         GROUP BY ALL
     ),
 

@@ -88,7 +88,12 @@ standing AS (
         AND NOT EXISTS (FROM offered WHERE gateway = done.gateway AND ref = done.ref)
 ),
 
-folding AS (FROM corrections ANTI JOIN standing USING (transaction_id)),
+-- An adjustment that recon proposed is never a payment of its own.
+folding AS (
+    FROM corrections
+    WHERE transaction_id NOT IN (FROM standing)
+        OR transaction_id IN (SELECT transaction_id FROM transactions WHERE is_adjustment)
+),
 
 -- Walking down from the roots never enters a circle of corrections, whose members stay as they are.
 chains AS (

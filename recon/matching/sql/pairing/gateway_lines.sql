@@ -77,4 +77,4 @@ CREATE TABLE failed_payouts AS
 SELECT line.row_id, gateway, currency, line.gross, line.day, payout.payout_id
 FROM (FROM gateway_lines WHERE kind = 'adjustment') AS line
 JOIN payout_sums AS payout USING (gateway, currency)
-WHERE payout.payout_id = coalesce(line.original_ref, line.ref) AND line.gross > 0;
+WHERE payout.payout_id = coalesce(line.original_ref, line.ref) AND line.gross > -coalesce(own_gross, 0) // 2;

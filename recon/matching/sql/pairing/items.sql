@@ -56,7 +56,7 @@ line_items AS NOT MATERIALIZED (
             ELSE line.payout_id
         END AS ref,
         is_summary AND match_by = 'payout' AND line.payout_id IS NULL
-            AND line.day + getvariable('payout_days') < getvariable('today') AS is_left_behind,
+            AND line.day + getvariable('payout_days') < least(getvariable('today'), gateway_reach) AS is_left_behind,
         CASE WHEN is_left_behind THEN 'in no payout' WHEN NOT is_summary THEN id END AS id,
         coalesce(
             NOT is_summary AND booked_in.currency = original_currency
@@ -78,6 +78,7 @@ line_items AS NOT MATERIALIZED (
         key_of(line.ref) AS key
     FROM (FROM gateway_lines UNION ALL BY NAME FROM summed_lines) AS line
     JOIN gateways ON line.gateway = name
+    JOIN feeds ON feeds.gateway = name
     LEFT JOIN line_aliases USING (row_id)
     LEFT JOIN payout_dates AS payout
         ON payout.gateway = line.gateway AND payout.currency = line.currency AND payout.payout_id = line.payout_id

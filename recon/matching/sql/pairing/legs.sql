@@ -7,7 +7,8 @@ SELECT
     coalesce(
         sole(CASE WHEN account IN getvariable('clearing_accounts') THEN external_ref END), only_ref
     ) AS main_ref,
-    min(corrected(corrects, memo)) AS corrects
+    min(corrected(corrects, memo)) AS corrects,
+    coalesce(bool_or(contains(memo, 'recon-adjustment:')), false) AS is_adjustment
 FROM work_entries
 WHERE occurred_at <= getvariable('as_of')
 GROUP BY transaction_id;

@@ -15,7 +15,7 @@ CREATE TABLE payouts_by_amount AS
 WITH wants AS MATERIALIZED (
     SELECT
         row_number() OVER () AS no, line.gateway AS lot, line.currency, line.gross AS amount,
-        line.row_id, kind, coalesce(line.ref, line.id) AS ref,
+        line.row_id, kind, coalesce(line.ref, line.id) AS ref, earliest, due,
         coalesce(payout.booked_from, earliest) AS first_day, coalesce(payout.booked_by, due) AS last_day
     FROM gateway_lines AS line
     JOIN calendar USING (gateway, day)
@@ -30,7 +30,7 @@ WITH wants AS MATERIALIZED (
     )
 ),
 
-offers AS (
+offers AS MATERIALIZED (
     SELECT no, gateway AS lot, currency, gross AS amount, day
     FROM movements AS movement
     WHERE is_banked AND gross <> 0
@@ -46,12 +46,18 @@ offers AS (
                 AND undo.gross = -movement.gross AND undo.gross NOT IN (SELECT gross FROM failed_payouts)
                 AND movement.gross NOT IN (SELECT gross FROM failed_payouts)
         )
-)
+),
+
+-- First around the day that it left, and only then up to its arrival.
+near_wants AS (SELECT * REPLACE (earliest AS first_day, due AS last_day) FROM wants),
+near AS MATERIALIZED (FROM unique_pairs(near_wants, offers)),
+far_wants AS (FROM wants WHERE no NOT IN (SELECT want_no FROM near)),
+far_offers AS (FROM offers WHERE no NOT IN (SELECT offer_no FROM near))
 
 SELECT
     movement.row_id, wants.ref, wants.lot, movement.ref AS own_ref,
     CASE WHEN kind = 'adjustment' THEN wants.row_id END AS failed_row
-FROM unique_pairs(wants, offers)
+FROM (FROM near UNION ALL FROM unique_pairs(far_wants, far_offers))
 JOIN movements AS movement ON movement.no = offer_no
 JOIN wants ON wants.no = want_no;
 
