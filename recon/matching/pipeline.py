@@ -1,6 +1,7 @@
 """Run the matcher's steps in order."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 
 import duckdb
@@ -11,6 +12,8 @@ from recon.matching.inputs import Ruling, Unmatched, steps
 from recon.matching.result import Result
 from recon.model.errors import InputError
 from recon.model.progress import progress
+from recon.model.settings import Settings
+from recon.model.sql import Connection, bind
 from recon.store import indexes
 from recon.store.snapshot import Snapshot
 from recon.store.tables import Tables
@@ -19,7 +22,6 @@ PAIRING = (
     "legs", "gateway_lines", "movement_rules", "corrections", "movements", "lump_fees",
     "implied_payouts", "extract_roles", "payout_refs", "summary_groups", "items", "idle_holds",
     "equal_amounts", "extract_fees", "netting", "differences", "one_sided", "outcomes",
-    "rounded_pairs",
 )  # fmt: skip
 CHECKS = (
     "flows", "balances", "payout_gaps", "loose_fees", "fee_groups", "unlisted_fees", "payouts",
@@ -43,6 +45,7 @@ def match(
     con = tables.con
     with progress("Reconciling") as state:
         try:
+            steps.run(con, "tuning")
             inputs.bind_moment(con, snapshot.settings, as_of)
             inputs.load_settings(con, snapshot, unmatched)
             state.step = "summing balances"
@@ -51,9 +54,7 @@ def match(
             before = None if from_scratch else stored.resume(snapshot, con, as_of)
             scope.select_rows(tables, as_of, before, every_row)
             state.step = "judging what is left"
-            for step in PAIRING:
-                if snapshot.settings.ledger.extract or not step.startswith("extract"):
-                    steps.run(con, f"pairing/{step}")
+            _pair(con, snapshot.settings)
             steps.run(con, "scope/kept_outcomes" if before else "scope/no_kept_outcomes")
             state.step = "proving payouts and the bridge"
             steps.run(con, "checks/item_cases")
@@ -70,7 +71,24 @@ def match(
             stored.save(
                 snapshot, con, as_of, inputs.pairings(rulings, unmatched), alerts, has_previous
             )
+    con.execute("RESET preserve_insertion_order")  # people's own queries may rely on it
     return result
+
+
+def _pair(con: Connection, settings: Settings) -> None:
+    def shortcuts() -> None:
+        beside = con.cursor()
+        bind(beside, clearing_accounts=[g.clearing_account for g in settings.gateways.values()])
+        steps.run(beside, "pairing/rounded_pairs")
+        steps.run(beside, "pairing/waiting_movements")
+
+    with ThreadPoolExecutor(1) as pool:  # DuckDB gives each of these small steps one thread
+        meanwhile = pool.submit(shortcuts)
+        for step in PAIRING:
+            if settings.ledger.extract or not step.startswith("extract"):
+                steps.run(con, f"pairing/{step}")
+        meanwhile.result()
+    steps.run(con, "pairing/all_outcomes")
 
 
 def _load_totals(tables: Tables, as_of: datetime) -> None:

@@ -15,7 +15,7 @@ from recon.store import indexes
 from recon.store.manifest import PENDING
 from recon.store.tables import PROVENANCE, Tables
 
-_ROWS_A_RANGE = 1_200_000  # few enough that a range's hash tables stay small
+_ROWS_A_RANGE = 2_600_000  # few enough that a range's hash tables stay small
 _MOST_RANGES = 48
 # No rule reads these, and text is what makes reading slow.
 UNUSED = ("ledger_entry_id", "other_refs", "description", "source_kind", *PROVENANCE)
@@ -56,7 +56,7 @@ def select_rows(tables: Tables, as_of: datetime, before: StoredRun | None, every
             {"first": number * 2**64 // ranges, "last": (number + 1) * 2**64 // ranges - 1},
         )
         steps.run(con, "scope/plain_range")
-    steps.run(con, "scope/odd_rows")
+    steps.run(con, "scope/odd_rows", every_row=every_row)
 
     if before:
         steps.run(con, "scope/carry_over")

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import os
 import shutil
 import time
 import uuid
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from datetime import datetime
 from functools import cache
@@ -125,17 +127,21 @@ def save(
     """Needs the table ``previous_breaks``, which is stored with the run."""
     is_small = steps.run(con, "scope/carried").fetchall()[0][0] <= _MOST_CARRIED
     names = dict.fromkeys(
-        (*RESULTS, *_STATE, "known_breaks", "previous_breaks") if is_small else ()
+        (*_STATE, *RESULTS, "known_breaks", "previous_breaks") if is_small else ()
     )
     runs = _runs(snapshot)
     # After the newest, even if that was made by a clock that ran ahead.
     number = max([time.time_ns(), *(_number(folder) + 1 for folder in _newest_first(runs))])
     name = f"run-{number:020d}-{uuid.uuid4().hex[:8]}"
     with _drafted(runs / name) as folder:
-        digests = {}
-        for table in names:
-            write_parquet(con, f"FROM {table}", folder / f"{table}.parquet")
-            digests[table] = digest_of(folder / f"{table}.parquet")
+
+        def write(table: str) -> str:
+            path = folder / f"{table}.parquet"
+            write_parquet(con.cursor(), f"FROM {table}", path, compression="uncompressed")
+            return digest_of(path)
+
+        with ThreadPoolExecutor(os.cpu_count()) as pool:  # DuckDB gives a small table one thread
+            digests = dict(zip(names, pool.map(write, names), strict=True))
         settings = snapshot.settings
         run = StoredRun(
             name,

@@ -15,7 +15,6 @@ ROW_EVENTS = ("ingest", "rewrite")
 EVENTS = (*ROW_EVENTS, "balance")
 
 PENDING = 0  # the number of the part that stands for posts not yet moved to Parquet
-ROW_BITS = 40  # a row_id is the part's number above these bits and the row's position in them
 
 STATEMENT_SHAPE = {
     "account": "VARCHAR",

@@ -10,7 +10,7 @@ from recon.model.settings import Settings
 from recon.model.sql import Connection, Steps, bind, bind_rows, connect, quoted
 from recon.store.cache import Cache
 from recon.store.files import File
-from recon.store.manifest import ROW_BITS, Part
+from recon.store.manifest import Part
 
 PROVENANCE = {"source_file": "VARCHAR", "source_row": "BIGINT"}
 _steps = Steps(__file__)
@@ -20,7 +20,7 @@ def book_connection(settings: Settings) -> Connection:
     """A connection that knows the book's time zone and the macros that all layers share."""
     con = connect()
     con.execute("SET parquet_metadata_cache = true")  # no stored file ever changes
-    _steps.run(con, "macros", timezone=settings.timezone, row_bits=ROW_BITS)
+    _steps.run(con, "macros", timezone=settings.timezone)
     return con
 
 

@@ -91,6 +91,7 @@ def outcome(run):
     explained = run.sql("FROM explained ORDER BY break_id")
     frames = (
         run.breaks,
+        run.in_transit,
         run.payouts,
         lines,
         run.matches,

@@ -2,6 +2,8 @@
 CREATE MACRO sole(field) AS CASE WHEN min(field) = max(field) THEN min(field) END;
 CREATE MACRO name_of(parts) AS 'brk_' || left(md5(to_json(parts)::VARCHAR), 16);
 
+CREATE MACRO alone_name(gateway, side, id, ref, currency, is_summary) AS
+    name_of([gateway, side, id, ref, currency, is_summary::VARCHAR]);
 CREATE MACRO sums_name(gateway, key, currency, gross) AS
     name_of([gateway, 'sums', key::VARCHAR, currency, sign(gross)::VARCHAR]);
 

@@ -14,7 +14,7 @@ WITH legs AS (
         flag & getvariable('clearing_flags') <> 0 AS is_clearing,
         flag & getvariable('fee_flags') <> 0 AS is_fee,
         corrected(corrects, memo) IS NOT NULL AS is_correction,
-        CASE WHEN is_clearing THEN coalesce(md5_number(external_ref), 0) END AS digest
+        CASE WHEN is_clearing THEN md5_number(external_ref) END AS digest
     FROM part_rows
 ),
 
@@ -28,8 +28,8 @@ transactions AS (
         try_cast(sum(CASE WHEN is_clearing OR is_fee THEN amount ELSE 0 END) AS BIGINT) AS gross,
         try_cast(sum(CASE WHEN is_fee THEN amount ELSE 0 END) AS BIGINT) AS fee,
         bit_or(CASE WHEN is_correction THEN -1 ELSE flag END) AS flags,
-        min(digest) AS digest,
-        max(digest) AS last_digest,
+        max(digest) AS digest,
+        min(CASE WHEN is_clearing THEN key_half(digest) END) AS first_key,
         min(currency) AS currency,
         max(currency) AS last_currency,
         min(CASE WHEN is_clearing THEN occurred_at END) AS cleared_at,
@@ -44,7 +44,7 @@ judged AS (
         list_position(getvariable('gateway_flags'), flags & getvariable('clearing_flags')) - 1 AS gateway_no,
         coalesce(
             flags & ~getvariable('allowed_flags')[gateway_no + 1] = 0
-            AND digest = last_digest AND digest <> 0 AND currency = last_currency
+            AND first_key = key_half(digest) AND first_key <> 0 AND currency = last_currency
             AND gross <> 0 AND fee IS NOT NULL,
             false
         ) AS plain
@@ -52,7 +52,7 @@ judged AS (
 )
 
 SELECT
-    CASE WHEN plain THEN key_half(digest) ELSE node END AS key,
+    CASE WHEN plain THEN first_key ELSE node END AS key,
     check_half(digest) AS key_check,
     node,
     position,

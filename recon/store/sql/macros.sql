@@ -1,8 +1,9 @@
 -- The small definitions that the indexes and the matcher must agree on.
 
-CREATE MACRO row_id_of(part, position) AS (part << getvariable('row_bits')) + position;
-CREATE MACRO part_of(row_id) AS row_id >> getvariable('row_bits');
-CREATE MACRO position_of(row_id) AS row_id & ((1::BIGINT << getvariable('row_bits')) - 1);
+-- A row_id is the part's number above 40 bits that hold the row's position in it.
+CREATE MACRO row_id_of(part, position) AS (part << 40) + position;
+CREATE MACRO part_of(row_id) AS row_id >> 40;
+CREATE MACRO position_of(row_id) AS row_id & ((1::BIGINT << 40) - 1);
 
 -- The date in the book's zone. UTC skips the time zone library, which is far slower.
 CREATE MACRO day_of(instant) AS CASE

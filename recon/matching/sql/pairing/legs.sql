@@ -1,5 +1,8 @@
 -- The ledger's legs as of this run. A leg with no reference takes its transaction's, if that has
 -- just one.
+CREATE VIEW judged_entries AS
+FROM work_entries ANTI JOIN waiting_entries USING (row_id) WHERE occurred_at <= getvariable('as_of');
+
 CREATE TABLE transactions AS
 SELECT
     transaction_id,
@@ -9,14 +12,12 @@ SELECT
     ) AS main_ref,
     min(corrected(corrects, memo)) AS corrects,
     coalesce(bool_or(contains(memo, 'recon-adjustment:')), false) AS is_adjustment
-FROM work_entries
-WHERE occurred_at <= getvariable('as_of')
+FROM judged_entries
 GROUP BY transaction_id;
 
 CREATE TABLE legs AS
 SELECT
     row_id, transaction_id, transaction_id AS owner, account, amount, currency, occurred_at,
     coalesce(external_ref, only_ref) AS ref, only_ref
-FROM work_entries
-JOIN transactions USING (transaction_id)
-WHERE occurred_at <= getvariable('as_of');
+FROM judged_entries
+JOIN transactions USING (transaction_id);

@@ -2,7 +2,7 @@
 -- leftover line stays out, or it would be blamed for that line's fault.
 CREATE TABLE comparable AS
 FROM leftovers
-WHERE NOT is_alone AND (
+WHERE NOT is_alone AND ref IN (SELECT ref FROM items GROUP BY ref HAVING count(*) > 1) AND (
     side = 'ledger' OR kind NOT IN ('hold', 'conversion') OR NOT EXISTS (
         FROM leftovers AS other
         WHERE other.side = 'gateway' AND other.kind NOT IN ('hold', 'conversion')

@@ -1,5 +1,5 @@
 -- The outcomes of the pairs that the shortcut found to be off by rounding. They have no text yet.
-INSERT INTO new_outcomes BY NAME
+CREATE TABLE rounded_outcomes AS
 SELECT
     key, gateway, 'fx_rounding' AS bucket, 'sums' AS rule, false AS is_open,
     sums_name(gateway, key, currency, amount) AS break_id, currency, currency AS own_currency,
