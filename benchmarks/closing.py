@@ -28,6 +28,7 @@ PERIOD, AS_OF = "2026-09", "2026-09-30"
 BARE_SORT = """
 import duckdb, sys
 query = "CREATE TABLE sorted AS FROM read_parquet(?) ORDER BY occurred_at, ledger_entry_id"
+duckdb.execute("SET enable_progress_bar = false")
 duckdb.execute(query, sys.argv[1:])
 print(duckdb.execute("SELECT count(*) FROM sorted").fetchone()[0])
 """
