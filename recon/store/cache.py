@@ -8,7 +8,14 @@ from pathlib import Path
 
 import duckdb
 
-from recon.store.files import digest_of, fingerprint, is_whole, remove_abandoned, writing
+from recon.store.files import (
+    digest_of,
+    fingerprint,
+    is_whole,
+    known_whole,
+    remove_abandoned,
+    writing,
+)
 
 
 class Cache:
@@ -32,7 +39,8 @@ class Cache:
             with writing(self.folder):
                 folder.mkdir(parents=True, exist_ok=True)
                 write(draft)
-                return draft.replace(folder / f"{stem}-{digest_of(draft)}.parquet")
+                digest = digest_of(draft)
+                return known_whole(draft.replace(folder / f"{stem}-{digest}.parquet"), digest)
         finally:
             draft.unlink(missing_ok=True)
 

@@ -55,6 +55,12 @@ def is_whole(path: Path, digest: str) -> bool:
     return False
 
 
+def known_whole(path: Path, digest: str) -> Path:
+    """Spare a file that this process has just written and hashed from being hashed again."""
+    _checked.add(_state(path, digest))
+    return path
+
+
 def _state(path: Path, digest: str) -> tuple[Path, str, int, int]:
     status = path.stat()
     return path, digest, status.st_size, status.st_ctime_ns
@@ -114,6 +120,7 @@ class Stage:
             sha = pool.submit(hashlib.file_digest, original, "sha256")
             shutil.copyfile(source, copy)
             digest = digest_of(copy)
+            self._sync(copy)  # while the slower hash is still at work
         if _state(source, "") != before:
             raise InputError(f"{source} changed while it was read. Wait until it is complete.")
         sha256 = sha.result().hexdigest()
@@ -138,7 +145,7 @@ class Stage:
                 self._sync(staged)
                 staged.replace(target)
                 self._sync(target.parent)
-                _checked.add(_state(target, file.digest))
+                known_whole(target, file.digest)
         self._sync(self.folder)
 
     def _sync(self, path: Path) -> None:

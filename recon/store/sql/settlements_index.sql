@@ -1,9 +1,10 @@
 -- What does each line do to the gateway's balance? One row a line, under the key of its reference.
--- A plain line can be settled by one equal movement alone.
+-- A plain line can be settled by one equal movement alone. `original_key` is that of the charge
+-- behind it, or of a payout's second reference.
 SELECT
     key_half(digest) AS key,
     check_half(digest) AS key_check,
-    nullif(key_of(original_ref), 0) AS original_key,
+    nullif(key_of(CASE kind WHEN 'payout' THEN external_ref ELSE original_ref END), 0) AS original_key,
     position::UINTEGER AS position,
     kind::kind_word AS kind,
     digest IS NOT NULL AND kind NOT IN ('payout', 'fee') AND amount <> 0 AS plain,
