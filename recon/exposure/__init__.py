@@ -31,5 +31,5 @@ def __getattr__(name: str) -> Any:
         return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
     except ModuleNotFoundError as error:
         raise InputError(
-            f"Exposures need the package {error.name}: pip install 'recon-workbench[tx402]'."
+            f"Exposures need the package {error.name}: pip install '.[tx402]' in the checkout."
         ) from None

@@ -46,7 +46,7 @@ def pull(con: Connection, url: str, out: Path, settings: Ledger, held: str | Non
         from adbc_driver_postgresql import dbapi  # type: ignore[import-untyped]
     except ImportError:
         raise InputError(
-            "Reading PostgreSQL needs its driver: pip install 'recon-workbench[postgres]'."
+            "Reading PostgreSQL needs its driver: pip install '.[postgres]' in the checkout."
         ) from None
     source = address(url)
     remedy = "Check the URL, the password and that the server is running."
