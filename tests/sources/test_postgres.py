@@ -244,5 +244,5 @@ def test_a_source_is_named_by_its_place_alone(url, name):
 
 def test_a_missing_driver_names_the_extra(pull, monkeypatch):
     monkeypatch.setitem(sys.modules, "adbc_driver_postgresql", None)
-    with pytest.raises(InputError, match=r"recon-workbench\[postgres\]"):
+    with pytest.raises(InputError, match=r"pip install .\.\[postgres\]"):
         pull(f"postgresql://127.0.0.1:{free_port()}/x")
