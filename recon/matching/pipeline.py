@@ -60,7 +60,7 @@ def match(
             steps.run(con, "checks/item_cases")
             inputs.load_rulings(con, rulings)  # the fee check follows matches made by hand
             alerts = _check(tables, has_bank=bool(snapshot.manifest.of("bank")))
-            result = Result(snapshot, tables, as_of, rulings, alerts, is_fresh=True)
+            result = Result(snapshot, tables, as_of, rulings, alerts)
         except (duckdb.ConversionException, duckdb.OutOfRangeException) as error:
             raise InputError(
                 "A balance or a difference passes 64 bits of minor units. Check the unit of the "

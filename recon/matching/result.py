@@ -29,10 +29,8 @@ class Result:
         as_of: datetime,
         rulings: Sequence[Ruling],
         alerts: Sequence[Alert],
-        *,
-        is_fresh: bool,
     ) -> None:
-        self.snapshot, self.tables, self.as_of, self.is_fresh = snapshot, tables, as_of, is_fresh
+        self.snapshot, self.tables, self.as_of = snapshot, tables, as_of
         self.con = tables.con
         self._alerts = list(alerts)
         self._opened: set[str] = set()
@@ -49,7 +47,7 @@ class Result:
         if not run.load(snapshot, tables.con, {name: name for name in stored.RESULTS}):
             return None
         scope.open_indexes(tables)
-        return cls(snapshot, tables, run.as_of, rulings, run.alerts, is_fresh=False)
+        return cls(snapshot, tables, run.as_of, rulings, run.alerts)
 
     def rule(self, rulings: Sequence[Ruling]) -> None:
         """Lay other decisions over the same result. Nothing is matched again."""
