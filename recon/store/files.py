@@ -121,7 +121,8 @@ class Stage:
             shutil.copyfile(source, copy)
             digest = digest_of(copy)
             self._sync(copy)  # while the slower hash is still at work
-        if _state(source, "") != before:
+        # Another process may put a cache file of ours in place again, with the same bytes.
+        if not always and _state(source, "") != before:
             raise InputError(f"{source} changed while it was read. Wait until it is complete.")
         sha256 = sha.result().hexdigest()
         suffix = source.suffix.lower() if re.fullmatch(r"\.\w{1,8}", source.suffix) else ""
