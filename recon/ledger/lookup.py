@@ -124,7 +124,7 @@ def _derived(tables: Tables, name: str, parts: list[Part], *recipe: object) -> l
         paths.append(tables.derive("ledger", part, name, _steps.text(name), depends_on=recipe))
         return paths[-1]
 
-    tables.derived("ledger", name, parts, path_of, by_row=True)
+    tables.derived("ledger", name, parts, path_of, position="position")
     return paths
 
 

@@ -70,7 +70,7 @@ def bind_moment(con: Connection, settings: Settings, as_of: datetime) -> None:
         payout_days=PAYOUT_DAYS,
     )
     gateways = sorted(settings.gateways.items())
-    bind_rows(con, "reference_gateways", reference_gateways(settings), _TEXT)
+    bind_rows(con, "gateway_names", sorted(settings.gateways), _TEXT)
     bind_rows(con, "summary_gateways", [n for n, g in gateways if g.match_by != "reference"], _TEXT)
     con.execute(
         "SET VARIABLE exponents = map($codes, $decimals::INTEGER[])",

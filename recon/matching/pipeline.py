@@ -13,7 +13,7 @@ from recon.matching.result import Result
 from recon.model.errors import InputError
 from recon.model.progress import progress
 from recon.model.settings import Settings
-from recon.model.sql import Connection, bind
+from recon.model.sql import Connection, beside
 from recon.store import indexes
 from recon.store.snapshot import Snapshot
 from recon.store.tables import Tables
@@ -57,7 +57,8 @@ def match(
             _pair(con, snapshot.settings)
             steps.run(con, "scope/kept_outcomes" if before else "scope/no_kept_outcomes")
             state.step = "proving payouts and the bridge"
-            steps.run(con, "checks/item_cases")
+            for step in ("checks/item_cases", "results/open_views", "checks/open_items"):
+                steps.run(con, step)
             inputs.load_rulings(con, rulings)  # the fee check follows matches made by hand
             alerts = _check(tables, has_bank=bool(snapshot.manifest.of("bank")))
             result = Result(snapshot, tables, as_of, rulings, alerts)
@@ -76,19 +77,14 @@ def match(
 
 
 def _pair(con: Connection, settings: Settings) -> None:
-    def shortcuts() -> None:
-        beside = con.cursor()
-        bind(beside, clearing_accounts=[g.clearing_account for g in settings.gateways.values()])
-        steps.run(beside, "pairing/rounded_pairs")
-        steps.run(beside, "pairing/waiting_movements")
-
+    steps.run(con, "pairing/routes")
+    other = beside(con, "timezone", "today", "gateway_names")
     with ThreadPoolExecutor(1) as pool:  # DuckDB gives each of these small steps one thread
-        meanwhile = pool.submit(shortcuts)
+        meanwhile = pool.submit(steps.run, other, "pairing/singles")
         for step in PAIRING:
             if settings.ledger.extract or not step.startswith("extract"):
                 steps.run(con, f"pairing/{step}")
         meanwhile.result()
-    steps.run(con, "pairing/all_outcomes")
 
 
 def _load_totals(tables: Tables, as_of: datetime) -> None:
@@ -124,6 +120,7 @@ def _check(tables: Tables, has_bank: bool) -> list[stored.Alert]:
         tables.rows("bank", "bank_rows")
     for step in (*CHECKS, *(BANK if has_bank else ["no_bank"]), "summaries"):
         steps.run(con, f"checks/{step}")
+    steps.run(con, "results/sum_views")
     for fault in steps.rows(con, "checks/proof"):
         raise RuntimeError(
             f"For {fault['gateway']} in {fault['currency']}, {fault['fault']}. This is a fault in "

@@ -46,6 +46,8 @@ class Result:
         inputs.bind_moment(tables.con, snapshot.settings, run.as_of)
         if not run.load(snapshot, tables.con, {name: name for name in stored.RESULTS}):
             return None
+        steps.run(tables.con, "results/open_views")
+        steps.run(tables.con, "results/sum_views")
         scope.open_indexes(tables)
         return cls(snapshot, tables, run.as_of, rulings, run.alerts)
 
@@ -57,6 +59,7 @@ class Result:
         """The connection, with the views in words: breaks and in_transit."""
         if "words" not in self._opened:
             steps.run(self.con, "results/explanations")
+            steps.run(self.con, "results/pairs")
             self._opened.add("words")
         return self.con
 
@@ -66,19 +69,20 @@ class Result:
         if "explained" not in self._opened:
             steps.run(con, "results/unworded")
             self.tables.fetch("ledger", "unworded_entries", "worded_entries", scope.UNUSED)
-            self.tables.fetch("settlements", "unworded_lines", "worded_lines", scope.UNUSED)
+            self.tables.fetch("settlements", "unworded", "worded_lines", scope.UNUSED)
             steps.run(con, "results/explained")
             self._opened.add("explained")
         return con
 
     def with_rows(self) -> Connection:
         """The connection, with the views over every row too: entries, lines, bank, matches."""
+        con = self.worded()
         if "rows" not in self._opened:
             for table in SCHEMAS:
                 self.tables.rows(table, f"stored_{table}")
             steps.run(self.con, "results/rows")
             self._opened.add("rows")
-        return self.worded()
+        return con
 
     def load_previous(self, as_last_run: bool = True) -> bool:
         """Table ``previous_breaks``: those of the last run, or False if there was none.

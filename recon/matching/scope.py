@@ -15,7 +15,7 @@ from recon.store import indexes
 from recon.store.manifest import PENDING
 from recon.store.tables import PROVENANCE, Tables
 
-_ROWS_A_RANGE = 2_600_000  # few enough that a range's hash tables stay small
+_ROWS_A_RANGE = 1_300_000  # few enough that a range's hash tables stay small
 _MOST_RANGES = 48
 # No rule reads these, and text is what makes reading slow.
 UNUSED = ("ledger_entry_id", "other_refs", "description", "source_kind", *PROVENANCE)
@@ -47,7 +47,16 @@ def select_rows(tables: Tables, as_of: datetime, before: StoredRun | None, every
     gateways = (numbers.get(number) for number in range(1, max(numbers, default=0) + 1))
     by_part = [plain.index(name) if name and name in plain else None for name in gateways]
     bind_rows(con, "gateway_of_part", by_part, "UTINYINT")
-    steps.run(con, "scope/plain_pairs")
+    bind_rows(con, "plain_gateways", plain, "VARCHAR")
+    bind_rows(con, "currencies", indexes.currency_numbers(), "VARCHAR")
+    last_us = max(
+        (p.last_us for t in ("ledger", "settlements") for p in tables.parts(t)), default=0
+    )
+    bind(con, cut=as_of if last_us > epoch_us(as_of) else None)
+    # A nightly run's rows have been through joins, and are in no order.
+    sides = {"ledger": tables.parts("ledger"), "lines": tables.parts("settlements")}
+    is_one_part = {side: len(parts) == 1 and not before for side, parts in sides.items()}
+    steps.run(con, "scope/plain_pairs", is_one_part=is_one_part)
     rows = 0 if before else sum(part.count for part in tables.parts("settlements"))
     ranges = min(rows // _ROWS_A_RANGE + 1, _MOST_RANGES)
     for number in range(ranges):

@@ -29,8 +29,9 @@ from recon.store.tables import scan, write_parquet
 
 # What a finished run shows.
 RESULTS = (
-    "cases", "bridge_parts", "closing_balances", "payout_facts", "banked_lines", "line_sums",
-    "lags", "fx_residue", "feeds", "outcomes", "all_odd_keys", "edges",
+    "raised_cases", "singles", "ruled_outcomes", "bridge_sums", "settled_sums", "closing_balances",
+    "payout_facts", "banked_lines", "lags", "fx_residue", "feeds", "calendar", "all_odd_keys",
+    "edges",
 )  # fmt: skip
 # What the next run needs besides, and the name under which it reads each.
 _STATE = {
@@ -38,7 +39,7 @@ _STATE = {
     "carried": "stored_carried",
     "carried_entries": "stored_entries",
     "carried_lines": "stored_lines",
-    "outcomes": "stored_outcomes",
+    "ruled_outcomes": "stored_outcomes",
     "all_odd_keys": "stored_odd_keys",
     "edges": "stored_edges",
 }
@@ -125,7 +126,9 @@ def save(
     has_previous: bool,
 ) -> None:
     """Needs the table ``previous_breaks``, which is stored with the run."""
-    is_small = steps.run(con, "scope/carried").fetchall()[0][0] <= _MOST_CARRIED
+    is_small = con.execute("SELECT count(*) FROM open_items").fetchall()[0][0] <= _MOST_CARRIED
+    if is_small:
+        steps.run(con, "scope/carried")
     names = dict.fromkeys(
         (*_STATE, *RESULTS, "known_breaks", "previous_breaks") if is_small else ()
     )

@@ -37,6 +37,14 @@ def connect() -> Connection:
     return con
 
 
+def beside(con: Connection, *variables: str) -> Connection:
+    """A connection for another thread: the same tables, and a copy of these variables."""
+    other = con.cursor()
+    for name in variables:
+        bind(other, **{name: con.execute("SELECT getvariable($1)", [name]).fetchall()[0][0]})
+    return other
+
+
 def bind(con: Connection, **values: object) -> None:
     """Give each value a name that SQL reads with ``getvariable('name')``."""
     for name, value in values.items():

@@ -54,7 +54,9 @@ def propose(result: Result) -> None:
         return tables.derive("ledger", part, "adjustments", steps.text("booked_adjustments"))
 
     load_accounts(result)
-    tables.derived("ledger", "adjustment_entries", tables.parts("ledger"), path_of, by_row=True)
+    tables.derived(
+        "ledger", "adjustment_entries", tables.parts("ledger"), path_of, position="position"
+    )
     steps.run(con, "adjustable")
     tables.fetch("ledger", "anchor_rows", "anchor_entries")
     steps.run(

@@ -6,7 +6,8 @@ key of its reference. ``links`` ties keys that must be judged together. ``totals
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
-from functools import reduce
+from functools import partial, reduce
+from itertools import pairwise
 from operator import or_
 from pathlib import Path
 
@@ -19,6 +20,7 @@ from recon.store.manifest import Part
 from recon.store.tables import Tables, scan
 
 _steps = Steps(__file__)
+LEGS_A_SLICE = 1_228_800
 _BITS = 61  # the next one marks every clearing account
 
 
@@ -26,13 +28,14 @@ def ids_view(tables: Tables, table: TableName, name: str, parts: Sequence[Part])
     def path_of(part: Part) -> Path:
         return tables.derive(table, part, "ids", _steps.text("ids"), id_column=SCHEMAS[table].id)
 
-    tables.derived(table, name, parts, path_of, by_row=True)
+    tables.derived(table, name, parts, path_of, position="file_row_number")
 
 
 def index_view(
     tables: Tables, table: TableName, name: str, parts: Sequence[Part], *, live: bool = True
 ) -> None:
-    tables.derived(table, name, parts, lambda p: _index(tables, table, p), by_row=True, live=live)
+    path_of = partial(_index, tables, table)
+    tables.derived(table, name, parts, path_of, position="position", live=live)
 
 
 def links_view(tables: Tables, table: TableName, name: str, parts: Sequence[Part]) -> None:
@@ -50,7 +53,7 @@ def links_view(tables: Tables, table: TableName, name: str, parts: Sequence[Part
             table, part, "links", query, prepare=prepare, depends_on=roles, bank_accounts=banks
         )
 
-    tables.derived(table, name, parts, path_of, by_row=True)
+    tables.derived(table, name, parts, path_of, position="position")
 
 
 def totals_view(
@@ -84,12 +87,33 @@ def _index(tables: Tables, table: TableName, part: Part) -> Path:
     def prepare() -> None:
         con = tables.con
         tables.rows("settlements", "part_payouts", [] if roles else [part], live=False)
-        bind_rows(con, "currencies", list(exponents()), "VARCHAR")
+        bind_rows(con, "currencies", currency_numbers(), "VARCHAR")
         _steps.run(con, "index_types", kinds=list(KINDS))
-        bind(con, **roles)
+        if roles:
+            _group_legs(tables, part, roles)
 
     query = _steps.text(f"{table}_index")
-    return tables.derive(table, part, "index", query, prepare=prepare, depends_on=roles)
+    recipe = roles, _steps.text("ledger_transactions"), currency_numbers()
+    return tables.derive(table, part, "index", query, prepare=prepare, depends_on=recipe)
+
+
+def currency_numbers() -> list[str]:
+    """The currencies in the order of the indexes' ``currency_no``, which joins faster than text."""
+    return list(exponents())
+
+
+def _group_legs(tables: Tables, part: Part, roles: dict[str, object]) -> None:
+    """View ``part_transactions``. Grouping a slice at a time keeps the hash table small."""
+    con = tables.con
+    tables.rows("ledger", "part_rows", [part], live=False)
+    _steps.run(con, "ledger_transactions", **roles)
+    starts = (
+        _steps.run(con, "slice_start", near=near).fetchall()[0][0]
+        for near in range(LEGS_A_SLICE, part.count, LEGS_A_SLICE)
+    )
+    cuts = sorted({0, *filter(None, starts), max(part.count, 1)})
+    slices = (f"FROM transactions_between({first:d}, {next:d})" for first, next in pairwise(cuts))
+    con.execute(f"CREATE OR REPLACE VIEW part_transactions AS {' UNION ALL '.join(slices)}")
 
 
 def _roles(settings: Settings) -> dict[str, object]:

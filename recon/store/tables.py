@@ -28,7 +28,8 @@ def write_parquet(con: Connection, query: str, path: Path, *, compression: str =
     # Dictionaries pay only for short lists such as accounts; trying them on ids is slow.
     con.execute(
         f"COPY ({query}\n) TO $path (FORMAT parquet, COMPRESSION {compression}, "
-        "DICTIONARY_SIZE_LIMIT 1000, WRITE_BLOOM_FILTER false, USE_TMP_FILE false)",
+        "DICTIONARY_SIZE_LIMIT 1000, WRITE_BLOOM_FILTER false, USE_TMP_FILE false, "
+        "PRESERVE_ORDER true)",
         {"path": str(path)},
     )
 
@@ -116,21 +117,21 @@ class Tables:
         parts: Sequence[Part],
         path_of: Callable[[Part], Path],
         *,
-        by_row: bool = False,
+        position: str | None = None,
         live: bool = True,
     ) -> None:
         """View ``name`` over one derived file a part, with its ``part`` and ``feed``.
 
-        With ``by_row`` the files have a ``position``, so the view has row_id and can be ``live``.
+        ``position`` names the column that gives the view a row_id, so that it can be ``live``.
         """
         paths = [path_of(part) for part in parts] or [path_of(self._empty(table))]
         self._bind_parts(name, parts)
         select = (
             f"SELECT *, {self._of(name, 'number')} AS part, {self._of(name, 'gateway')} AS feed"
-            f"{', row_id_of(part, position) AS row_id' if by_row else ''} "
+            f"{f', row_id_of(part, {position}) AS row_id' if position else ''} "
             f"FROM {scan(self.con, f'{name}_files', paths)}"
         )
-        self._view(name, select, table, parts if by_row and live else [])
+        self._view(name, select, table, parts if position and live else [])
 
     def replaced(self, name: str, parts: Iterable[Part]) -> None:
         """View ``name``: the row_ids that these parts replace."""

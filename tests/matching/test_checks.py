@@ -225,9 +225,9 @@ def test_a_ledger_without_the_clearing_account_is_refused():
 @pytest.mark.parametrize(
     "corruption",
     [
-        "UPDATE bridge_parts SET amount = amount + 1 WHERE name = 'fees_not_booked'",
-        "UPDATE bridge_parts SET lines = lines + 1 WHERE name = 'matched'",
-        "UPDATE bridge_parts SET name = 'matched'",
+        "UPDATE bridge_sums SET amount = amount + 1 WHERE name = 'fees_not_booked'",
+        "UPDATE bridge_sums SET lines = lines + 1 WHERE name = 'matched'",
+        "UPDATE bridge_sums SET name = 'matched'",
     ],
 )
 def test_the_proof_fails_on_a_corrupted_result(corruption):

@@ -159,4 +159,4 @@ def test_settled_rows_are_not_read_again(tmp_path):
     book.ingest_settlements(gateway("l0 ch_0 02 charge +900\nx ch_x 02 charge +5"))
     run = book.reconcile(END)
     assert run.line_counts == {"fx_rounding": 25, "matched": 25, "missing_in_ledger": 1}
-    assert run.sql("SELECT id FROM items")["id"].to_list() == ["x"]
+    assert run.sql("SELECT settlement_line_id FROM work_lines").rows() == [("x",)]

@@ -10,48 +10,56 @@ CREATE MACRO sums_name(gateway, key, currency, gross) AS
 -- A converted line may be off by one minor unit.
 CREATE MACRO is_rounding(difference, converted_lines) AS abs(difference) <= converted_lines;
 
--- Most open items are a case by themselves, and need no grouping.
-CREATE MACRO stands_alone(rule, is_summary) AS rule IN ('alone', 'stale') AND NOT is_summary;
+-- What only one side has is overdue once as_of is past its due day and the other side's feed
+-- reaches that day. Where only the feed is behind it is stale, and before then it has no timing.
+CREATE MACRO timing_of(side, due, ledger_reach, gateway_reach) AS CASE
+    WHEN getvariable('today') > due
+        THEN if(if(side = 'ledger', gateway_reach, ledger_reach) >= due, 'overdue', 'stale')
+END;
+CREATE MACRO one_sided_rule(timing) AS if(timing = 'stale', 'stale', 'alone');
+CREATE MACRO one_sided_bucket(side, timing) AS CASE
+    WHEN timing = 'overdue' THEN if(side = 'ledger', 'missing_in_gateway', 'missing_in_ledger')
+    ELSE 'in_transit'
+END;
 
--- The items that share a break_id, as one case.
+-- An outcome, with each side's figures in columns of their own.
+CREATE MACRO sides_of(source) AS TABLE
+SELECT
+    break_id, gateway, ref, bucket, rule, "at", day, due, lines,
+    CASE WHEN is_summary THEN 'summary' ELSE kind END AS kind,
+    CASE side WHEN 'ledger' THEN currency END AS ledger_currency,
+    CASE side WHEN 'ledger' THEN gross END AS ledger_amount,
+    CASE side WHEN 'ledger' THEN id END AS transaction_id,
+    CASE side WHEN 'gateway' THEN currency END AS line_currency,
+    CASE side WHEN 'gateway' THEN gross END AS gateway_amount,
+    CASE side WHEN 'gateway' THEN id END AS line_id,
+    CASE side WHEN 'gateway' THEN payout_id END AS payout_id
+FROM query_table(source);
+
 -- A currency mismatch is told in the ledger's currency.
-CREATE MACRO cases_of(source) AS TABLE
-WITH items AS NOT MATERIALIZED (
-    SELECT
-        break_id, gateway, ref, bucket, rule, "at", day, due, lines,
-        CASE WHEN is_summary THEN 'summary' ELSE kind END AS kind,
-        CASE side WHEN 'ledger' THEN currency END AS ledger_currency,
-        CASE side WHEN 'ledger' THEN gross END AS ledger_amount,
-        CASE side WHEN 'ledger' THEN id END AS transaction_id,
-        CASE side WHEN 'gateway' THEN currency END AS line_currency,
-        CASE side WHEN 'gateway' THEN gross END AS gateway_amount,
-        CASE side WHEN 'gateway' THEN id END AS line_id,
-        CASE side WHEN 'gateway' THEN payout_id END AS payout_id,
-        stands_alone(rule, is_summary) AS is_alone
-    FROM query_table(source)
-),
-
-gathered AS (
-    SELECT * EXCLUDE (is_alone) FROM items WHERE is_alone
-    UNION ALL
-    SELECT
-        break_id, any_value(gateway), any_value(ref), any_value(bucket), any_value(rule), min("at"),
-        min(day), max(due), sum(lines)::BIGINT, min(kind), min(ledger_currency),
-        sum(ledger_amount)::BIGINT, min(transaction_id), min(line_currency),
-        sum(gateway_amount)::BIGINT, min(line_id), min(payout_id)
-    FROM items
-    WHERE NOT is_alone
-    GROUP BY break_id
-)
-
+CREATE MACRO as_cases(sides) AS TABLE
 SELECT
     break_id, gateway, ref AS external_ref, bucket,
     coalesce(ledger_currency, line_currency) AS currency,
-    coalesce(ledger_amount, 0) - if(rule = 'currencies', 0, coalesce(gateway_amount, 0)) AS difference,
+    coalesce(ledger_amount, 0) - if(rule = 'currencies', 0, coalesce(gateway_amount, 0))
+        AS difference,
     ledger_amount, gateway_amount, "at" AS occurred_at, due,
     bucket NOT IN ('in_transit', 'fx_rounding', 'fx_rate') AS is_break,
     CASE WHEN rule = 'stale' THEN if(ledger_amount IS NULL, 'ledger', 'gateway') END AS waits_on,
     transaction_id, line_id, payout_id, kind,
     CASE WHEN rule = 'currencies' THEN line_currency END AS detail,
     concat_ws(' ', ledger_amount, '/', gateway_amount, day, transaction_id, line_id, lines) AS state
-FROM gathered;
+FROM query_table(sides);
+
+-- The outcomes that share a break_id, as one case.
+CREATE MACRO cases_of(source) AS TABLE
+WITH gathered AS (
+    SELECT
+        break_id, any_value(COLUMNS('^(gateway|ref|bucket|rule)$')), max(due) AS due,
+        min(COLUMNS('^(at|day|kind|.*_currency|(transaction|line|payout)_id)$')),
+        sum(COLUMNS('^(lines|.*_amount)$'))::BIGINT
+    FROM sides_of(source)
+    GROUP BY break_id
+)
+
+FROM as_cases(gathered);

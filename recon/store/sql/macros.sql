@@ -30,3 +30,12 @@ CREATE MACRO line_fee(kind, amount, fee) AS
     coalesce(fee, 0) - CASE WHEN kind = 'fee' THEN amount ELSE 0 END;
 CREATE MACRO line_ref(kind, external_ref, payout_id) AS
     CASE WHEN kind = 'payout' THEN coalesce(payout_id, external_ref) ELSE external_ref END;
+
+-- The hashes that occur more than once. Their upper halves sort faster, and leave few suspects.
+CREATE MACRO repeated_hashes(source, field) AS TABLE
+WITH halves AS (SELECT (field >> 32)::UINTEGER AS half FROM query_table(source)),
+suspects AS (SELECT half FROM halves QUALIFY half = lag(half) OVER (ORDER BY half))
+
+SELECT field FROM query_table(source) WHERE (field >> 32)::UINTEGER IN (FROM suspects)
+GROUP BY ALL
+HAVING count(*) > 1;

@@ -7,10 +7,4 @@ SELECT row_id FROM held_hits
 UNION ALL
 SELECT row_id
 FROM new_ids
-WHERE id_hash IN (
-    SELECT id_hash
-    FROM (SELECT id_hash, lag(id_hash) OVER (ORDER BY id_hash) AS last_hash FROM new_ids)
-    WHERE id_hash = last_hash
-    UNION ALL
-    SELECT id_hash FROM held_hits
-);
+WHERE id_hash IN (FROM repeated_hashes('new_ids', id_hash) UNION ALL SELECT id_hash FROM held_hits);

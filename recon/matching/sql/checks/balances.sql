@@ -61,7 +61,7 @@ SELECT
 FROM daily JOIN balances USING (gateway, currency);
 
 -- A reported balance that is not the sum of the lines. A gap that merely persists is one break.
-INSERT INTO cases BY NAME
+INSERT INTO raised_cases BY NAME
 WITH compared AS (
     SELECT
         report.*,

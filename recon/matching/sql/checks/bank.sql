@@ -66,7 +66,7 @@ SELECT
     END AS break_id
 FROM judged;
 
-INSERT INTO cases BY NAME
+INSERT INTO raised_cases BY NAME
 SELECT
     break_id, gateway, payout_id AS external_ref, status AS bucket, currency,
     if(return_due IS NULL, amount, 0) - received AS difference,
@@ -80,7 +80,7 @@ FROM bank_payouts
 WHERE break_id IS NOT NULL;
 
 -- Rent and payroll are no breaks. They are listed so that a person can match a deposit by hand.
-INSERT INTO cases BY NAME
+INSERT INTO raised_cases BY NAME
 SELECT
     name_of(['bank line', bank_line_id]) AS break_id, reference AS external_ref,
     'other_bank_line' AS bucket, currency, -amount AS difference, amount AS ledger_amount,

@@ -1,14 +1,14 @@
--- The parts of ledger balance minus gateway balance. One row a bucket, or a case that is open.
+-- The parts of ledger balance minus gateway balance. One row a bucket, or a case that is open;
+-- the view bridge_parts adds the singles.
 -- Each side moves its balance by gross - fee, and the gateway's counts against the ledger's.
-CREATE TABLE bridge_parts AS
+CREATE TABLE bridge_sums AS
 WITH signed AS (SELECT *, CASE side WHEN 'ledger' THEN 1 ELSE -1 END AS sign FROM flows),
 
 parts(gateway, currency, name, break_id, amount, lines) AS (
     SELECT gateway, currency, bucket, NULL, sign * gross, lines FROM signed WHERE NOT is_open
     UNION ALL
     SELECT gateway, currency, bucket, break_id, if(side = 'ledger', gross, -gross), lines
-    FROM open_items
-    WHERE NOT stands_alone(rule, is_summary)
+    FROM judged_open
     UNION ALL
     SELECT
         gateway, own_currency,
@@ -39,23 +39,19 @@ parts(gateway, currency, name, break_id, amount, lines) AS (
 
 SELECT gateway, currency, name, break_id, sum(amount)::BIGINT AS amount, sum(lines)::BIGINT AS lines
 FROM parts
-GROUP BY ALL
-UNION ALL
-SELECT gateway, currency, bucket, break_id, if(side = 'ledger', gross, -gross), lines
-FROM open_items
-WHERE stands_alone(rule, is_summary);
+GROUP BY ALL;
 
 -- Stated opening balances must be explained by the opening items. What is not, is a break.
-INSERT INTO cases BY NAME
+INSERT INTO raised_cases BY NAME
 SELECT
     name_of([gateway, 'opening', currency]) AS break_id, gateway, 'opening' AS external_ref,
     'opening_difference' AS bucket, currency, amount AS difference,
     midnight_of(getvariable('start')) AS occurred_at, amount::VARCHAR AS state
-FROM bridge_parts JOIN balances USING (gateway, currency)
+FROM bridge_sums JOIN balances USING (gateway, currency)
 WHERE name = 'before_start' AND has_opening AND amount <> 0;
 
-INSERT INTO bridge_parts
+INSERT INTO bridge_sums
 SELECT gateway, currency, unnest(['before_start', bucket]), unnest([NULL, break_id]),
     unnest([-difference, difference]), 0
-FROM cases
+FROM raised_cases
 WHERE bucket = 'opening_difference';

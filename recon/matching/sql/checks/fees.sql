@@ -45,7 +45,7 @@ JOIN gateways ON gateway = gateways.name
 JOIN feeds USING (gateway)
 LEFT JOIN calendar ON calendar.gateway = dated.gateway AND calendar.day = ends_on;
 
-INSERT INTO cases BY NAME
+INSERT INTO raised_cases BY NAME
 SELECT
     break_id, gateway, name AS external_ref, 'fee_mismatch' AS bucket, currency, difference,
     booked AS ledger_amount, booked - difference AS gateway_amount,

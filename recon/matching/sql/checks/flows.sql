@@ -11,6 +11,13 @@ FROM (
 WINDOW matched AS (PARTITION BY decision, part)
 QUALIFY home_day IS NOT NULL AND row_number() OVER (PARTITION BY break_id) = 1;
 
+CREATE VIEW named_pair_totals AS
+SELECT
+    *, getvariable('gateway_names')[gateway_no + 1] AS gateway,
+    getvariable('currencies')[currency_no + 1] AS currency,
+    getvariable('currencies')[line_currency_no + 1] AS line_currency
+FROM pair_totals;
+
 CREATE TABLE flows AS
 SELECT
     gateway, side, bucket, is_open, is_open AND home_day IS NULL AS is_unsettled, is_opening,
@@ -33,13 +40,14 @@ FROM (
 GROUP BY ALL
 UNION ALL BY NAME
 SELECT
-    getvariable('reference_gateways')[gateway_no + 1] AS gateway,
-    'matched' AS bucket, false AS is_open, false AS is_unsettled, false AS is_opening, false AS fees_by_day,
-    currency, payout_id, day AS fee_day, gross, volume,
+    gateway, if(residue = 0, 'matched', 'fx_rounding') AS bucket, false AS is_open,
+    false AS is_unsettled, false AS is_opening, false AS fees_by_day, currency, payout_id,
+    day AS fee_day, volume,
     unnest([
-        {'side': 'ledger', 'own_currency': currency, 'day': booked_on, 'booked_on': NULL, 'lines': 0,
-            'own_gross': gross, 'fee': fee, 'booked_fee': fee},
+        {'side': 'ledger', 'own_currency': currency, 'day': booked_on, 'booked_on': NULL,
+            'lines': 0, 'gross': gross, 'own_gross': gross, 'fee': fee, 'booked_fee': fee},
         {'side': 'gateway', 'own_currency': line_currency, 'day': day, 'booked_on': booked_on,
-            'lines': pairs, 'own_gross': line_gross, 'fee': line_fee, 'booked_fee': 0}
+            'lines': pairs, 'gross': gross - residue * pairs, 'own_gross': line_gross,
+            'fee': line_fee, 'booked_fee': 0}
     ], recursive := true)
-FROM pair_totals;
+FROM named_pair_totals;

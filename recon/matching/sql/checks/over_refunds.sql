@@ -1,6 +1,6 @@
 -- Which charges have been refunded, net of failed refunds, by more than they brought in? They are
 -- compared in the currency that the customer paid, where rates cannot make a full refund look larger.
-INSERT INTO cases BY NAME
+INSERT INTO raised_cases BY NAME
 WITH families AS (
     SELECT
         line.gateway,
@@ -8,17 +8,21 @@ WITH families AS (
         coalesce(original_currency, line.currency) AS paid_in,
         sum(paid) FILTER (line.kind = 'charge') AS charged,
         -sum(paid) FILTER (
-            (line.kind = 'refund' AND (bucket IN ('matched', 'fx_rounding', 'fx_rate') OR paid > 0))
+            (line.kind = 'refund' AND (is_unpaired IS NOT TRUE OR paid > 0))
             OR (line.kind = 'adjustment' AND paid > 0)
         ) AS refunded,
         max(line.at) FILTER (line.kind = 'refund') AS last_at,
         arg_max(line.id, (line.at, line.id)) FILTER (line.kind = 'refund') AS line_id
     FROM (
         SELECT *, coalesce(original_amount, gross) AS paid
-        FROM gateway_lines
-        WHERE row_id IN (SELECT row_id FROM odd_lines WHERE key IN (SELECT other FROM edges WHERE tie = 'family'))
+        FROM lines_by_route(NULL) SEMI JOIN family_keys USING (key)
     ) AS line
-    JOIN (SELECT row_id, bucket FROM new_outcomes WHERE side = 'gateway') USING (row_id)
+    -- A line with no outcome is half of a plain pair.
+    LEFT JOIN (
+        SELECT row_id, bucket NOT IN ('matched', 'fx_rounding', 'fx_rate') AS is_unpaired
+        FROM new_outcomes SEMI JOIN family_keys USING (key)
+        WHERE side = 'gateway'
+    ) USING (row_id)
     GROUP BY ALL
 )
 

@@ -96,7 +96,7 @@ LEFT JOIN (
     GROUP BY ALL
 ) AS own USING (gateway, currency, payout_id);
 
-INSERT INTO cases BY NAME
+INSERT INTO raised_cases BY NAME
 SELECT
     break_id, gateway, payout_id AS external_ref, 'payout_mismatch' AS bucket, currency,
     gap AS difference, gross - fees AS ledger_amount, amount AS gateway_amount,

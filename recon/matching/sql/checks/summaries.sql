@@ -24,24 +24,24 @@ GROUP BY ALL;
 -- Rounding residue, booked or not (ledger minus gateway). One row a gateway, currency and day.
 CREATE TABLE fx_residue AS
 SELECT
-    gateway, currency, day, count(*) AS items, sum(outcomes.residue)::BIGINT AS residue,
-    sum(outcomes.residue::HUGEINT * outcomes.residue::HUGEINT)::DECIMAL(38) AS squares
-FROM outcomes
-WHERE outcomes.residue <> 0
+    gateway, currency, day, sum(pairs)::BIGINT AS items, sum(pairs * each)::BIGINT AS residue,
+    sum(pairs * each * each)::DECIMAL(38) AS squares
+FROM (
+    SELECT gateway, currency, day, 1 AS pairs, residue::HUGEINT AS each FROM ruled_outcomes
+    UNION ALL
+    SELECT gateway, currency, booked_on, pairs, residue FROM named_pair_totals
+)
+WHERE each <> 0
 GROUP BY ALL;
 
--- One row a bucket or an open line: how many lines, their sums, and their volume in and out.
-CREATE TABLE line_sums AS
+-- One row a bucket that is not open: how many lines, their sums, and their volume in and out.
+CREATE TABLE settled_sums AS
 SELECT
     gateway, own_currency AS currency, bucket, NULL::VARCHAR AS break_id, sum(lines)::BIGINT AS lines,
     sum(own_gross)::BIGINT AS gross, sum(fee)::BIGINT AS fees, sum(volume)::UBIGINT AS volume
 FROM flows
 WHERE lines > 0 AND NOT is_open
-GROUP BY ALL
-UNION ALL
-SELECT gateway, own_currency, bucket, break_id, lines, own_gross, fee, abs(own_gross)::UBIGINT
-FROM open_items
-WHERE lines > 0;
+GROUP BY ALL;
 
 CREATE TABLE closing_balances AS
 SELECT gateway, currency, ledger_balance::BIGINT AS ledger_balance, gateway_balance::BIGINT AS gateway_balance

@@ -1,26 +1,5 @@
--- The gateway's lines as of this run, each as a gross amount and a fee. One row a line.
-CREATE TABLE gateway_lines AS
-SELECT
-    row_id,
-    settlement_line_id AS id,
-    gateway,
-    kind,
-    line_ref(kind, external_ref, payout_id) AS ref,
-    external_ref,
-    original_ref,
-    currency,
-    line_gross(kind, amount) AS gross,
-    line_fee(kind, amount, fee) AS fee,
-    original_currency,
-    original_amount,
-    CASE WHEN kind = 'payout' THEN coalesce(payout_id, external_ref, id) ELSE payout_id END
-        AS payout_id,
-    reported_at AS "at",
-    day_of(reported_at) AS day,
-    arrives_on,
-    bank_ref
-FROM work_lines
-WHERE reported_at <= getvariable('as_of');
+-- The lines that go through the rules. One row a line.
+CREATE TABLE gateway_lines AS FROM lines_by_route('rules');
 
 -- What does each payout hold, and when does it leave? One row a payout and currency.
 CREATE TABLE payout_sums AS

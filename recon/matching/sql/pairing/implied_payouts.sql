@@ -15,6 +15,6 @@ WHERE implied;
 INSERT INTO gateway_lines BY NAME
 SELECT
     payout_id AS id, gateway, 'payout' AS kind, payout_id AS ref, currency, own_gross AS gross,
-    0 AS fee, payout_id, paid_at AS "at", day
+    0 AS fee, payout_id, paid_at AS "at", day, key_of(payout_id) AS key
 FROM payout_sums
 WHERE implied;

@@ -75,7 +75,7 @@ line_items AS NOT MATERIALIZED (
             WHEN kind = 'payout' THEN greatest(line.day, line.arrives_on, payout.arrives_on)
             ELSE line.day
         END AS counts_from,
-        key_of(line.ref) AS key
+        coalesce(line.key, 0::UBIGINT) AS key
     FROM (FROM gateway_lines UNION ALL BY NAME FROM summed_lines) AS line
     JOIN gateways ON line.gateway = name
     JOIN feeds ON feeds.gateway = name

@@ -1,7 +1,9 @@
 -- The ledger's legs as of this run. A leg with no reference takes its transaction's, if that has
 -- just one.
 CREATE VIEW judged_entries AS
-FROM work_entries ANTI JOIN waiting_entries USING (row_id) WHERE occurred_at <= getvariable('as_of');
+FROM work_entries
+SEMI JOIN (FROM odd_entries WHERE route = 'legs') USING (row_id)
+WHERE occurred_at <= getvariable('as_of');
 
 CREATE TABLE transactions AS
 SELECT

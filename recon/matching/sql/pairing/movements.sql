@@ -24,9 +24,8 @@ SELECT row_id, transaction_id, owner, gateway, ref, role, account, amount, curre
 FROM filed(folded_legs);
 
 -- A summary journal may book a payout and the trade behind it together: those are two movements.
-CREATE TABLE movements AS
+CREATE VIEW worked_movements AS
 SELECT
-    row_number() OVER () AS no,
     movement.* REPLACE (
         CASE share WHEN 'payout' THEN -banked WHEN 'trade' THEN gross + banked ELSE gross END AS gross,
         CASE share WHEN 'payout' THEN 0 ELSE fee END AS fee
@@ -44,6 +43,15 @@ FROM (
     FROM movements_of(filed_legs)
 ) AS movement
 WHERE share <> 'trade' OR movement.gross + banked <> 0 OR movement.fee <> 0;
+
+CREATE TABLE movements AS
+SELECT row_number() OVER () AS no, *
+FROM (
+    FROM worked_movements
+    UNION ALL BY NAME
+    SELECT *, 0 AS rounding, fee <> 0 AS has_fee_leg, false AS folded, false AS is_banked
+    FROM plain_movements('rules')
+);
 
 -- One row a transaction that only moves a clearing account from one currency to another.
 CREATE TABLE exchanges AS

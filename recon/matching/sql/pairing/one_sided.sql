@@ -1,5 +1,4 @@
--- What only one side has. It is overdue once as_of is past its due day and the other side's feed
--- reaches that day. Where only the feed is behind, its rule is 'stale'.
+-- What is left, only one side has. It waits, or is overdue.
 INSERT INTO verdicts
 WITH matched AS (
     SELECT DISTINCT side, gateway, ref, currency, gross, day
@@ -30,9 +29,8 @@ timed AS (
     SELECT
         item.*,
         -- A payout that the export has announced for a later day has not had its time yet.
-        coalesce(getvariable('today') > due, false) AND announced.payout_id IS NULL AS is_late,
-        coalesce(CASE WHEN side = 'ledger' THEN gateway_reach ELSE ledger_reach END >= due, false)
-            AS is_reached
+        CASE WHEN announced.payout_id IS NULL THEN timing_of(side, due, ledger_reach, gateway_reach)
+        END AS timing
     FROM waiting AS item
     JOIN feeds USING (gateway)
     LEFT JOIN (FROM payout_sums WHERE day IS NULL AND arrives_on IS NOT NULL) AS announced
@@ -46,10 +44,9 @@ SELECT
     CASE
         WHEN kind = 'hold' THEN 'held'
         WHEN kind = 'conversion' OR is_exchange THEN 'conversion'
-        WHEN NOT (is_late AND is_reached) THEN 'in_transit'
-        WHEN no IN (FROM twins)
-            THEN CASE side WHEN 'ledger' THEN 'duplicate_entry' ELSE 'duplicate_line' END
-        ELSE CASE side WHEN 'ledger' THEN 'missing_in_gateway' ELSE 'missing_in_ledger' END
+        WHEN timing = 'overdue' AND no IN (FROM twins)
+            THEN if(side = 'ledger', 'duplicate_entry', 'duplicate_line')
+        ELSE one_sided_bucket(side, timing)
     END,
-    CASE WHEN is_late AND NOT is_reached THEN 'stale' ELSE 'alone' END
+    one_sided_rule(timing)
 FROM timed;

@@ -1,5 +1,8 @@
 -- Differences that are explained, and so are no breaks.
-CREATE VIEW explained_outcomes AS FROM outcomes WHERE bucket IN ('fx_rounding', 'fx_rate');
-CREATE TABLE explained_items AS FROM with_text(explained_outcomes, worded_entries, worded_lines);
+CREATE TABLE explained_items AS
+FROM outcomes WHERE bucket IN ('fx_rounding', 'fx_rate')
+UNION ALL BY NAME
+FROM rounded_outcomes(unworded, worded_entries, worded_lines);
+
 CREATE VIEW explained_cases AS FROM cases_of(explained_items);
 CREATE VIEW explained AS SELECT * EXCLUDE (is_break, waits_on, detail, state) FROM told(explained_cases);

@@ -123,17 +123,3 @@ CREATE VIEW breaks AS SELECT * EXCLUDE (is_break, waits_on, detail, state) FROM 
 
 CREATE VIEW in_transit_cases AS FROM open_cases WHERE bucket IN ('in_transit', 'deposit_in_transit');
 CREATE VIEW in_transit AS SELECT * EXCLUDE (is_break, detail, state) FROM told(in_transit_cases);
-
--- Outcomes, with the reference and id that rounded pairs lack taken from their rows.
-CREATE MACRO with_text(items, entries, lines) AS TABLE
-SELECT item.* REPLACE (coalesce(item.ref, texts.ref) AS ref, coalesce(item.id, texts.id) AS id)
-FROM query_table(items) AS item
-LEFT JOIN (
-    SELECT 'gateway' AS side, row_id, external_ref AS ref, settlement_line_id AS id FROM query_table(lines)
-    UNION ALL
-    SELECT 'ledger', entry.row_id, line.external_ref, transaction_id
-    FROM query_table(items) AS pair
-    JOIN query_table(lines) AS line ON line.row_id = pair.row_id
-    JOIN query_table(entries) AS entry ON entry.row_id = pair.ledger_row
-    WHERE pair.ref IS NULL
-) AS texts USING (side, row_id);

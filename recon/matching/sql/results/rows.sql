@@ -4,7 +4,11 @@ SELECT * EXCLUDE (gateway, position) FROM stored_ledger WHERE occurred_at <= get
 
 -- A line with no outcome of its own is half of a plain pair, or is summed in a summary book.
 CREATE OR REPLACE VIEW lines AS
-WITH own AS (SELECT row_id, bucket, break_id FROM outcomes WHERE side = 'gateway' AND row_id IS NOT NULL),
+WITH own AS (
+    SELECT row_id, bucket, break_id FROM outcomes WHERE side = 'gateway' AND row_id IS NOT NULL
+    UNION ALL
+    SELECT row_id, 'fx_rounding', break_id FROM rounded_pairs
+),
 
 summed AS (
     SELECT DISTINCT gateway, currency, day, kind, payout_id, bucket, break_id
@@ -38,10 +42,7 @@ WHERE booked_on <= getvariable('today');
 -- One row a line that has a ledger transaction opposite it.
 CREATE OR REPLACE VIEW matches AS
 WITH paired AS (
-    SELECT line.row_id, movement.row_id AS ledger_row
-    FROM (FROM line_index WHERE last_at <= getvariable('as_of')) AS line
-    JOIN (FROM ledger_index WHERE plain AND last_at <= getvariable('as_of')) AS movement USING (key)
-    ANTI JOIN all_odd_keys USING (key)
+    SELECT row_id, ledger_row FROM plain_pairs(ledger_index, line_index)
     UNION ALL
     SELECT row_id, ledger_row FROM outcomes WHERE ledger_row IS NOT NULL
 )

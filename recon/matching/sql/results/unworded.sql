@@ -1,6 +1,3 @@
--- Which rows stand behind explained differences that have no text yet?
-CREATE OR REPLACE VIEW unworded_entries AS
-SELECT row_id FROM outcomes WHERE bucket = 'fx_rounding' AND side = 'ledger' AND ref IS NULL;
-
-CREATE OR REPLACE VIEW unworded_lines AS
-SELECT row_id FROM outcomes WHERE bucket = 'fx_rounding' AND side = 'gateway' AND ref IS NULL;
+-- Which rows stand behind the rounded pairs? The run has not read their text.
+CREATE OR REPLACE TABLE unworded AS FROM rounded_pairs;
+CREATE OR REPLACE VIEW unworded_entries AS SELECT ledger_row AS row_id FROM unworded;

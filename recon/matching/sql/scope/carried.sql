@@ -18,5 +18,3 @@ WHERE part_of(row_id) <> 0 AND row_id IN (SELECT row_id FROM odd_entries SEMI JO
 
 CREATE VIEW carried_lines AS
 FROM work_lines WHERE row_id IN (SELECT row_id FROM odd_lines SEMI JOIN carried USING (key));
-
-SELECT count(*) FROM carried;

@@ -4,7 +4,7 @@ CREATE VIEW lines_before AS FROM lines_in_scope WHERE was_live;
 
 CREATE OR REPLACE TABLE pair_totals AS
 SELECT
-    odd_key, gateway_no, currency, line_currency, payout_id, booked_on, day,
+    residue, odd_key, gateway_no, currency_no, line_currency_no, payout_id, booked_on, day,
     sum(sign * pairs)::BIGINT AS pairs,
     sum(sign * gross)::BIGINT AS gross,
     sum(sign * fee)::BIGINT AS fee,

@@ -4,7 +4,7 @@ CREATE TABLE scope AS FROM reachable(seeds, edges_ever);
 CREATE VIEW scoped_edges AS FROM edges WHERE node IN (FROM scope);
 
 CREATE TABLE older_ledger_hits AS SELECT key FROM older_ledger WHERE key IN (FROM scope);
-CREATE TABLE tied_keys AS FROM scope EXCEPT FROM seeds;
+CREATE TABLE further_keys AS FROM scope EXCEPT FROM seeds;
 
 -- Index rows in scope, whether the stored run saw them, this run sees them, or both.
 CREATE TABLE ledger_in_scope AS
@@ -27,9 +27,9 @@ SELECT
 FROM (
     FROM seeded_lines WHERE key IN (FROM seeds)
     UNION ALL
-    FROM recent_lines WHERE key IN (FROM tied_keys)
+    FROM recent_lines WHERE key IN (FROM further_keys)
     UNION ALL
-    FROM older_lines WHERE key IN (FROM tied_keys)
+    FROM older_lines WHERE key IN (FROM further_keys)
 )
 WHERE row_id NOT IN (FROM lines_replaced_before) AND NOT is_summed(feed, kind);
 

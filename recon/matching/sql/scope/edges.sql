@@ -32,7 +32,7 @@ SELECT key_of(external_ref) FROM unmatched
 UNION
 SELECT key_of(payout_id) FROM line_totals WHERE arrives_on IS NOT NULL
 UNION
-SELECT 0;
+SELECT 0::UBIGINT;
 
 -- Summary books compare a gateway's trade by its daily totals, so those lines are never read.
 CREATE MACRO is_summed(feed, kind) AS CASE

@@ -1,17 +1,18 @@
 -- Which charges might be over-refunded? A charge and its refunds are a family, whose lines are tied
--- together for the full rules. This test is loose, so that it reads few columns.
+-- together for that check. This test is loose, so that it reads few columns.
 INSERT INTO edges
-WITH refunded AS (
-    SELECT family, -sum(least(coalesce(original_amount, amount), 0)) AS refunds
+WITH members AS MATERIALIZED (
+    SELECT family, key, kind, coalesce(original_amount, amount) AS paid
     FROM family_lines
-    WHERE kind = 'refund' AND family <> 0
-    GROUP BY ALL
+    WHERE family IN (SELECT family FROM family_lines WHERE kind = 'refund' AND family <> 0)
 ),
 
 suspects AS (
     SELECT family
-    FROM family_lines JOIN refunded USING (family)
-    WHERE kind = 'charge' AND refunds > coalesce(original_amount, amount)
+    FROM members
+    GROUP BY family
+    HAVING -sum(CASE WHEN kind = 'refund' THEN least(paid, 0) END)
+        > min(CASE WHEN kind = 'charge' THEN paid END)
 )
 
-SELECT DISTINCT family, key, 'family' FROM family_lines SEMI JOIN suspects USING (family);
+SELECT DISTINCT family, key, 'family' FROM members SEMI JOIN suspects USING (family);

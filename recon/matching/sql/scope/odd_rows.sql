@@ -1,48 +1,69 @@
--- Which rows do the full rules need? One row a row_id, with the key that it is filed under.
+-- Which rows lie under the odd keys, and by which route is each judged?
+--
+-- 'legs'    a transaction whose movements must be worked out from its legs
+-- 'rules'   a plain movement, or a line, that goes through the rules for pairing
+-- 'single'  one with nothing on the other side to pair with, so only its age matters
+-- 'family'  half of a plain pair, read only for the check of refunds
 CREATE TABLE unpaired_keys AS SELECT odd_key AS key FROM pair_totals WHERE odd_key IS NOT NULL;
 DELETE FROM pair_totals WHERE odd_key IS NOT NULL;
 INSERT INTO odd_keys FROM unpaired_keys;
 
-CREATE TABLE odd_movements AS
-SELECT key, key_check, row_id, legs, part, gateway_no, currency, gross, fee, day, last_at
-FROM scoped_ledger SEMI JOIN odd_keys USING (key);
+CREATE TABLE family_keys AS SELECT DISTINCT other AS key FROM scoped_edges WHERE tie = 'family';
+
+CREATE TABLE odd_ledger_index AS
+SELECT
+    key, row_id, legs, row_id + first_clearing_leg AS clearing_row, gateway_no, gross, fee,
+    coalesce(cleared_earlier, last_at) AS "at", day,
+    plain AND last_at <= getvariable('as_of') AND NOT getvariable('every_row')
+        AND if(key = 0, node, key) NOT IN (FROM tied_keys) AS is_simple
+FROM scoped_ledger SEMI JOIN odd_keys USING (key)
+WHERE plain OR linked OR node IN (FROM tied_keys);
 
 CREATE TABLE odd_line_index AS
-SELECT * EXCLUDE (position, original_key, original_amount)
-FROM scoped_lines SEMI JOIN odd_keys USING (key);
-
--- A company that converts has many lone pairs that are off by rounding and no more. They need an
--- outcome each, but neither their text nor the other rules. One row a pair.
-CREATE TABLE rounded_pairs AS
 SELECT
-    key, line.feed AS gateway, line.currency, movement.row_id AS ledger_row, movement.gross,
-    movement.fee, movement.last_at AS booked_at, movement.day AS booked_day, line.row_id AS line_row,
-    line.kind, line.amount, line.fee AS line_fee, line.payout_id, line.last_at AS reported_at,
-    line.day AS line_day
-FROM odd_movements AS movement
-JOIN odd_line_index AS line USING (key, key_check, currency)
-SEMI JOIN unpaired_keys USING (key)
-WHERE line.plain AND movement.part <> 0 AND movement.gateway_no = getvariable('gateway_of_part')[line.part]
-    AND line.original_currency <> line.currency AND sign(movement.gross) = sign(line.amount)
-    AND is_rounding(movement.gross::HUGEINT - line.amount, 1) AND NOT getvariable('is_extract')
-    AND greatest(movement.last_at, line.last_at) <= getvariable('as_of')
-    AND least(movement.day, line.day) >= getvariable('start');
+    key, row_id, getvariable('gateway_of_part')[part] AS gateway_no, day,
+    kind IN ('charge', 'refund', 'dispute') AND amount <> 0 AS is_simple
+FROM scoped_lines SEMI JOIN (FROM odd_keys UNION ALL FROM family_keys) USING (key)
+WHERE last_at <= getvariable('as_of');
 
--- Likewise the last few days' sales, which only wait for their line. One row a movement.
-CREATE TABLE waiting_movements AS
-SELECT key, row_id AS first_row, legs, gateway, currency, gross, fee, day, due
-FROM (SELECT *, getvariable('reference_gateways')[gateway_no + 1] AS gateway FROM odd_movements)
-JOIN calendar USING (gateway, day)
+CREATE TABLE single_keys AS
+SELECT key
+FROM (
+    SELECT key FROM odd_ledger_index WHERE "at" <= getvariable('as_of')
+    UNION ALL
+    SELECT key FROM odd_line_index
+)
 SEMI JOIN unpaired_keys USING (key)
-ANTI JOIN odd_line_index USING (key)
-WHERE getvariable('today') <= due AND last_at <= getvariable('as_of') AND day >= getvariable('start')
-    AND part <> 0 AND NOT getvariable('is_extract') AND NOT getvariable('every_row');
+GROUP BY key
+HAVING count(*) = 1
+UNION ALL
+SELECT 0::UBIGINT;
 
-CREATE VIEW waiting_entries AS
-SELECT unnest(range(first_row, first_row + legs)) AS row_id, key FROM waiting_movements;
+CREATE MACRO is_single(key, day, gateway_no) AS
+    key IN (FROM single_keys) AND day >= getvariable('start') AND NOT getvariable('is_extract')
+    AND getvariable('plain_gateways')[gateway_no + 1] IS NOT NULL;
+
+-- Movements in both directions may net, which depends on their other accounts.
+CREATE TABLE odd_movements AS
+SELECT * EXCLUDE (is_simple), CASE
+    WHEN NOT is_simple OR key IN (
+        SELECT key FROM odd_ledger_index WHERE key <> 0
+        GROUP BY key HAVING min(gross) < 0 AND max(gross) > 0
+    ) THEN 'legs'
+    WHEN is_single(key, day, gateway_no) THEN 'single'
+    ELSE 'rules'
+END::ENUM ('legs', 'rules', 'single') AS route
+FROM odd_ledger_index;
 
 CREATE TABLE odd_entries AS
-SELECT unnest(range(row_id, row_id + legs)) AS row_id, key
-FROM odd_movements ANTI JOIN rounded_pairs USING (key);
+SELECT unnest(range(row_id, row_id + legs)) AS row_id, key, route FROM odd_movements WHERE route = 'legs'
+UNION ALL
+SELECT clearing_row, key, route FROM odd_movements WHERE route <> 'legs';
 
-CREATE TABLE odd_lines AS SELECT row_id, key FROM odd_line_index ANTI JOIN rounded_pairs USING (key);
+CREATE TABLE odd_lines AS
+SELECT row_id, key, CASE
+    WHEN key NOT IN (FROM odd_keys) THEN 'family'
+    WHEN is_simple AND is_single(key, day, gateway_no) THEN 'single'
+    ELSE 'rules'
+END::ENUM ('rules', 'single', 'family') AS route
+FROM odd_line_index;

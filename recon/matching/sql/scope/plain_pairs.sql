@@ -1,26 +1,42 @@
 -- Nearly every reference has one plain movement and one line of the same amount, which rule 1
--- matches whatever else the book holds. Such pairs are summed straight from the indexes. Every
--- other key is odd, and its rows go through the full rules.
+-- matches whatever else the book holds. Such pairs are summed straight from the indexes, as are
+-- those that differ only by rounding. Every other key is odd, and its rows are judged one by one.
 
--- One row a gateway, currency, payout and pair of days; or, with no sums, one row a key that turns
--- out to be odd. Keys already known to be odd, which include all that repeat, are left out.
--- Posts still in the journal (part 0) will get other row ids, so they stay out of the sums.
+-- One row a gateway, currency, payout, pair of days and residue; or, with no residue, one row a key
+-- that turns out to be odd. Keys already known to be odd, which include all that repeat, are left
+-- out. Posts still in the journal (part 0) will get other row ids, so they stay out of the sums.
+-- A null as_of says that no row is later, which spares reading their times.
 CREATE MACRO pair_sums(movements, lines, odd, as_of) AS TABLE
+WITH line AS (
+    SELECT *, getvariable('gateway_of_part')[part] AS gateway_no
+    FROM query_table(lines) ANTI JOIN query_table(odd) USING (key)
+    WHERE as_of IS NULL OR last_at <= as_of
+),
+
+movement AS (
+    SELECT *, (as_of IS NULL OR last_at <= as_of) AND part <> 0 AS is_whole
+    FROM query_table(movements) ANTI JOIN query_table(odd) USING (key)
+    WHERE plain AND (as_of IS NULL OR coalesce(cleared_earlier, last_at) <= as_of)
+)
+
 SELECT
-    CASE
-        WHEN movement.key_check = line.key_check AND movement.is_whole AND line.plain
-            AND movement.gateway_no = line.gateway_no
-            AND (movement.day < getvariable('start')) = (line.day < getvariable('start'))
-            AND CASE
-                WHEN movement.currency = line.currency THEN movement.gross = line.amount
-                ELSE movement.currency = line.original_currency AND movement.gross = line.original_amount
-            END
-            THEN NULL
-        ELSE key
-    END AS odd_key,
+    CASE WHEN movement.key_check = line.key_check AND is_whole AND line.plain
+        AND movement.gateway_no = line.gateway_no
+        AND (movement.day < getvariable('start')) = (line.day < getvariable('start'))
+    THEN CASE
+        WHEN movement.currency_no <> line.currency_no THEN CASE
+            WHEN movement.currency_no = original_currency_no AND movement.gross = original_amount
+                THEN 0
+        END
+        WHEN movement.gross = amount THEN 0
+        WHEN original_currency_no <> line.currency_no AND line.day >= getvariable('start')
+            AND is_rounding(movement.gross::HUGEINT - amount, 1) AND NOT getvariable('is_extract')
+            THEN movement.gross - amount
+    END END::TINYINT AS residue,
+    CASE WHEN residue IS NULL THEN key END AS odd_key,
     movement.gateway_no,
-    movement.currency,
-    line.currency AS line_currency,
+    movement.currency_no,
+    line.currency_no AS line_currency_no,
     line.payout_id,
     movement.day AS booked_on,
     line.day,
@@ -30,33 +46,23 @@ SELECT
     sum(line.amount)::BIGINT AS line_gross,
     sum(line.fee)::BIGINT AS line_fee,
     sum(abs(line.amount))::UBIGINT AS volume
-FROM (
-    SELECT *, getvariable('gateway_of_part')[part] AS gateway_no
-    FROM query_table(lines) ANTI JOIN query_table(odd) USING (key)
-    WHERE last_at <= as_of
-) AS line
-FULL JOIN (
-    SELECT *, last_at <= as_of AND part <> 0 AS is_whole
-    FROM query_table(movements) ANTI JOIN query_table(odd) USING (key)
-    WHERE plain AND day <= day_of(as_of)
-) AS movement USING (key)
+FROM line FULL JOIN movement USING (key)
 GROUP BY ALL;
 
--- Each part's index is sorted by key already, which makes this sort next to free.
-CREATE MACRO repeated_keys(source) AS TABLE
-SELECT key
-FROM (SELECT key, lag(key) OVER (ORDER BY key) AS last_key FROM query_table(source))
-WHERE key = last_key;
+-- Each part's index is sorted by key already, so only the rows of several parts need merging.
+CREATE MACRO repeated_keys(source, is_one_part) AS TABLE
+SELECT key FROM query_table(source) WHERE is_one_part QUALIFY key = lag(key) OVER ()
+UNION ALL
+SELECT key FROM query_table(source) WHERE NOT is_one_part QUALIFY key = lag(key) OVER (ORDER BY key);
 
-CREATE TABLE odd_keys AS
-SELECT node AS key FROM scoped_edges
-UNION
-SELECT other FROM scoped_edges
-UNION
-SELECT key FROM forced_keys;
+-- A family of refunds is checked apart, so its ties leave its pairs plain.
+CREATE TABLE tied_keys AS
+SELECT DISTINCT unnest([node, other]) AS key FROM scoped_edges WHERE tie <> 'family';
+
+CREATE TABLE odd_keys AS FROM tied_keys UNION FROM forced_keys;
 
 CREATE TABLE pair_totals (
-    odd_key UBIGINT, gateway_no UTINYINT, currency VARCHAR, line_currency VARCHAR, payout_id VARCHAR,
-    booked_on DATE, day DATE, pairs BIGINT, gross BIGINT, fee BIGINT, line_gross BIGINT,
-    line_fee BIGINT, volume UBIGINT
+    residue TINYINT, odd_key UBIGINT, gateway_no UTINYINT, currency_no UTINYINT,
+    line_currency_no UTINYINT, payout_id VARCHAR, booked_on DATE, day DATE, pairs BIGINT,
+    gross BIGINT, fee BIGINT, line_gross BIGINT, line_fee BIGINT, volume UBIGINT
 );

@@ -4,5 +4,9 @@ FROM scoped_ledger WHERE key BETWEEN getvariable('keys')[1] AND getvariable('key
 CREATE OR REPLACE VIEW range_lines AS
 FROM scoped_lines WHERE key BETWEEN getvariable('keys')[1] AND getvariable('keys')[2];
 
-INSERT INTO odd_keys FROM repeated_keys(range_ledger) UNION FROM repeated_keys(range_lines);
-INSERT INTO pair_totals FROM pair_sums(range_ledger, range_lines, odd_keys, getvariable('as_of'));
+INSERT INTO odd_keys
+FROM repeated_keys(range_ledger, getvariable('is_one_part').ledger)
+UNION
+FROM repeated_keys(range_lines, getvariable('is_one_part').lines);
+
+INSERT INTO pair_totals FROM pair_sums(range_ledger, range_lines, odd_keys, getvariable('cut'));

@@ -1,4 +1,9 @@
 -- Which rows may have one of these ids, or stand behind this charge? Their text decides next.
+INSERT INTO asked_lines
+SELECT row_id
+FROM rounded_pairs
+WHERE starts_with(getvariable('asked'), 'brk_') AND break_id = getvariable('asked');
+
 CREATE OR REPLACE TABLE wanted_entries AS
 SELECT row_id FROM entry_ids WHERE id_hash IN (SELECT hash(id) FROM asked_ids)
 UNION ALL

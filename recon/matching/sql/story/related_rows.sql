@@ -26,10 +26,21 @@ UNION
 SELECT other FROM edges WHERE tie = 'reference' AND node IN (SELECT other FROM edges WHERE tie = 'corrects')
     AND node IN (FROM nodes);
 
+-- Key 0 holds all that has no reference, so there a movement is told by its node.
+CREATE OR REPLACE TABLE story_ledger_index AS
+FROM ledger_index WHERE key IN (FROM story_keys WHERE key <> 0)
+UNION ALL
+FROM ledger_index WHERE key = 0 AND node IN (FROM story_keys);
+
+CREATE OR REPLACE TABLE story_line_index AS
+FROM line_index WHERE key IN (FROM story_keys WHERE key <> 0)
+UNION ALL
+FROM line_index WHERE key = 0 AND original_key IN (FROM story_keys);
+
 CREATE OR REPLACE TABLE wanted_entries AS
-SELECT unnest(range(row_id, row_id + legs)) AS row_id FROM ledger_index WHERE key IN (FROM story_keys);
+SELECT unnest(range(row_id, row_id + legs)) AS row_id FROM story_ledger_index;
 
 CREATE OR REPLACE TABLE wanted_lines AS
-SELECT row_id FROM line_index WHERE key IN (FROM story_keys)
+SELECT row_id FROM story_line_index
 UNION ALL
 SELECT row_id FROM outcomes WHERE side = 'gateway' AND row_id IS NOT NULL AND id IN (FROM asked_ids);

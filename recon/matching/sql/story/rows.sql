@@ -31,17 +31,23 @@ WHERE external_ref IN (FROM asked_refs) OR settlement_line_id IN (FROM asked_ids
     OR (kind = 'payout' AND payout_id IN (FROM asked_refs))
 ORDER BY reported_at, settlement_line_id;
 
-CREATE OR REPLACE TABLE story_outcomes AS
-SELECT bucket, rule, break_id
+CREATE OR REPLACE TABLE story_items AS
+WITH pairs AS (FROM rounded_pairs_of(story_ledger_index, story_line_index))
+
 FROM outcomes
 WHERE (side = 'ledger' AND row_id IN (SELECT row_id FROM story_entries))
     OR (side = 'gateway' AND row_id IN (SELECT row_id FROM story_lines))
     OR (row_id IS NULL AND ref IN (FROM asked_refs))
+UNION ALL BY NAME
+FROM rounded_outcomes(pairs, story_entries, story_lines);
+
+CREATE OR REPLACE TABLE story_outcomes AS
+SELECT bucket, rule, break_id FROM story_items
 UNION ALL
 SELECT 'matched', 'equal', NULL
 FROM story_lines AS line
 WHERE NOT is_later AND gateway NOT IN getvariable('summary_gateways')
-    AND row_id NOT IN (SELECT row_id FROM outcomes WHERE side = 'gateway' AND row_id IS NOT NULL)
+    AND row_id NOT IN (SELECT row_id FROM story_items WHERE side = 'gateway' AND row_id IS NOT NULL)
 UNION ALL
 SELECT bucket, rule, break_id
 FROM outcomes AS summed
@@ -50,8 +56,9 @@ WHERE summed.is_summary AND summed.row_id IS NULL AND summed.day = day_of(report
     AND summed.payout_id IS NOT DISTINCT FROM line.payout_id;
 
 CREATE OR REPLACE TABLE story_explained AS
-FROM outcomes WHERE NOT is_open AND break_id IN (SELECT break_id FROM story_outcomes);
-CREATE OR REPLACE VIEW story_items AS FROM with_text(story_explained, story_entries, story_lines);
+FROM outcomes WHERE NOT is_open AND break_id IN (SELECT break_id FROM story_outcomes)
+UNION ALL BY NAME
+FROM story_items WHERE key IS NULL;
 
 CREATE OR REPLACE TABLE story_cases AS
 FROM cases
@@ -59,4 +66,4 @@ WHERE break_id IN (SELECT break_id FROM story_outcomes) OR break_id = getvariabl
     OR (external_ref IN (FROM asked_refs) AND bucket <> 'other_bank_line')
     OR line_id IN (SELECT settlement_line_id FROM story_lines UNION ALL FROM asked_ids)
 UNION ALL BY NAME
-FROM cases_of(story_items);
+FROM cases_of(story_explained);
