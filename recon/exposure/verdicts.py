@@ -57,14 +57,14 @@ class _Court:
         # By amount, oldest first. A recorded payment can only be a transfer that is anonymous.
         self.unclaimed: dict[int, list[Transfer]] = defaultdict(list)
         self.anonymous: dict[tuple[int, str], list[Transfer]] = defaultdict(list)
-        self.on_trust: dict[int, list[Transfer]] = defaultdict(list)
+        self.named: dict[int, list[Transfer]] = defaultdict(list)
         for transfer in final:
             if not self.ties.is_claimed(transfer):
                 self.unclaimed[transfer.amount_atomic].append(transfer)
                 if transfer.authorizations is None:
                     self.anonymous[transfer.amount_atomic, transfer.payer].append(transfer)
             elif transfer not in self.ties.signers:
-                self.on_trust[transfer.amount_atomic].append(transfer)
+                self.named[transfer.amount_atomic].append(transfer)
         self.contests = self._contests()
 
     def finding(self, case: Case) -> Finding:
@@ -73,6 +73,7 @@ class _Court:
             or self._unfinished(case)
             or self._stray_settlement(case)
             or self._contested(case)
+            or self._given_away(case)
             or self._unproven(case)
             or self._absent(case)
         )
@@ -186,6 +187,18 @@ class _Court:
             Verdict.LIKELY_SETTLED, f"{found}. It could belong to another payment.", candidates
         )
 
+    def _given_away(self, case: Case) -> _Ruling | None:
+        """A merchant can name any equal transfer as its own, so that never proves a release."""
+        named = self._within(case, self.named[case.exposure.amount_atomic])
+        if not (possible := [t for t in named if could_be(t, case.links)]):
+            return None
+        return _Ruling(
+            Verdict.AMBIGUOUS,
+            "Every transfer of this amount in the window is named by another payment's settlement "
+            "id. That is only a merchant's word: confirm it before you release this payment.",
+            possible,
+        )
+
     def _unproven(self, case: Case) -> _Ruling | None:
         """No transfer was found. These are the reasons why that may not mean there was none."""
         question, scan = self.question, self.scan
@@ -206,19 +219,15 @@ class _Court:
         return _Ruling(Verdict.UNKNOWN, f"No transfer was found, which proves nothing. {reason}")
 
     def _absent(self, case: Case) -> _Ruling:
-        trusted = [
-            t
-            for t in self._within(case, self.on_trust[case.exposure.amount_atomic])
-            if could_be(t, case.links)
-        ]
-        explanation = "The signature has expired, and the final window was read whole. " + (
+        found = (
             "No transfer carries the recorded authorization."
             if case.links
-            else "It holds no unclaimed transfer of this amount from any payer."
+            else "It holds no transfer of this amount that could be this payment's."
         )
-        if trusted:
-            explanation += " Those listed belong to other payments, by their settlement ids."
-        return _Ruling(Verdict.NOT_SETTLED, explanation, trusted)
+        return _Ruling(
+            Verdict.NOT_SETTLED,
+            f"The signature has expired, and the final window was read whole. {found}",
+        )
 
     def _contests(self) -> dict[Ref, tuple[int, int, bool]]:
         """For each payment with a candidate: how many payments share how many transfers, and

@@ -1,4 +1,4 @@
-"""No settled payment ever gets ``not_settled``, whatever the fleet did and the endpoint does."""
+"""No settled payment ever gets ``not_settled``, whatever fleet, merchants and endpoint do."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -8,10 +8,11 @@ from operator import or_
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from tx402.diagnostics import settlement_id_hash
 from web3 import Web3
 
 from recon.exposure.evidence import Sources
-from recon.exposure.records import Exposure, Ref
+from recon.exposure.records import Claim, Exposure, Ref
 from recon.model.exposure_settings import ExposureSettings, Network
 from tests.exposure.fleet import SCOPE, hex32, recording
 from tests.exposure.servers import ASSET, MERCHANT, NETWORK, TOKEN, NodeError, rpc_server
@@ -36,7 +37,8 @@ class Payment:
     settled_after: int | None
     exposed: bool
     recorded: bool
-    id_entered: bool
+    # Its merchant names the transfer of the payment this many places on: 0 is the truth.
+    names: int | None
 
     @property
     def signed_at(self):
@@ -67,7 +69,7 @@ payments = st.builds(
     settled_after=edgy(0, 59) | st.none(),
     exposed=st.sampled_from([True, True, False]),
     recorded=st.booleans(),
-    id_entered=st.sampled_from([False, False, True]),
+    names=st.sampled_from([None, None, None, 0, 0, 1]),
 )
 faults = st.dictionaries(
     st.sampled_from(["limit", "clamp", "truncate", "prune", "prune_loudly", "lag", "flaky"]),
@@ -148,18 +150,22 @@ def judged(tmp_path_factory):
 
     def judge(fleet, final, faults):
         node.load(fleet, final, faults)
-        lines, exposures, entered = [], [], {}
+        lines, exposures, claims, entered = [], [], [], {}
         for name, p in enumerate(fleet):
             ref = Ref(str(name), SCOPE, ASSET)
             if p.recorded:
                 lines.append(recording(str(name), p.amount, p.signed_at, payer=p.payer))
             if p.exposed:
                 exposures.append(Exposure(ref, p.amount, (GENESIS + p.made) * 1000))
-            if p.id_entered:
-                entered[ref] = hex32(f"tx {name}")
+            if p.names is not None:
+                named = hex32(f"tx {(name + p.names) % len(fleet)}")
+                if p.exposed:
+                    entered[ref] = named
+                else:
+                    claims.append(Claim(ref, p.amount, GENESIS + p.made, settlement_id_hash(named)))
         (folder / "payments.jsonl").write_text("".join(lines))
         now_ms = (GENESIS + final * BLOCK_SECONDS + 900) * 1000
-        findings, _ = sources.findings(exposures, [], [], entered, lambda: now_ms)
+        findings, _ = sources.findings(exposures, [], claims, entered, lambda: now_ms)
         return [(fleet[int(f.exposure.ref.reservation_id)], f.verdict) for f in findings]
 
     with rpc_server(node) as url:
@@ -177,23 +183,33 @@ def test_no_settled_payment_is_ever_not_settled(judged):
     def check(fleet, final, faults):
         for payment, verdict in judged(fleet, final, faults):
             seen[verdict] += 1
-            assert verdict != ("settled" if payment.block is None else "not_settled")
+            if payment.block is not None:
+                assert verdict != "not_settled"
+            elif not payment.names:
+                assert verdict != "settled"
 
     check()
     assert len(seen) == 6, seen
+
+
+@pytest.mark.parametrize("liar_is_exposed", [False, True])
+def test_a_merchant_who_names_anothers_transfer_gets_nothing_released(judged, liar_is_exposed):
+    paid = Payment(600, 100, WALLETS[0], 0, 0, 0, True, False, None)
+    liar = Payment(610, 100, WALLETS[0], 0, 0, None, liar_is_exposed, False, 1)
+    assert judged([paid, liar], 400, {})[0] == (paid, "ambiguous")
 
 
 @settings(max_examples=25)
 @given(st.lists(payments, min_size=1, max_size=7))
 def test_recorded_payments_on_a_sound_endpoint_are_all_decided(judged, made):
     for payment, verdict in judged(made, 400, {}):
-        if payment.recorded:
+        if payment.recorded and not payment.names:
             assert verdict == ("not_settled" if payment.block is None else "settled")
 
 
 @pytest.mark.parametrize("fault", ["clamp", "truncate", "prune", "lag"])
 def test_a_silent_fault_cannot_hide_one_of_two_payments_in_a_block(judged, fault):
-    made = [Payment(600, amount, WALLETS[0], 0, 0, 0, True, False, False) for amount in (1, 2)]
+    made = [Payment(600, amount, WALLETS[0], 0, 0, 0, True, False, None) for amount in (1, 2)]
     limit = {"clamp": 2, "truncate": 2, "prune": 60, "lag": 45}[fault]
     verdicts = {verdict for _, verdict in judged(made, 400, {fault: limit})}
     assert verdicts == ({"likely_settled"} if fault == "clamp" else {"unknown"})

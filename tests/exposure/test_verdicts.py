@@ -58,7 +58,7 @@ def test_an_export_without_nonces_cannot_rule_a_recorded_payment_out(fleet):
     assert fleet.verdicts() == {"r": "likely_settled"}
     digest = settlement_id_hash(hex32("tx ordinary"))
     fleet.record(recording("ordinary", 100, fleet.old, settlement_id_hash=digest))
-    assert fleet.verdicts() == {"r": "not_settled"}
+    assert fleet.verdicts() == {"r": "ambiguous"}
 
 
 @pytest.mark.parametrize(
@@ -133,13 +133,13 @@ def test_with_no_source_only_age_speaks(fleet):
     assert fleet.verdicts() == {"old": "unknown", "young": "too_early"}
 
 
-def test_the_store_knows_whose_an_ordinary_transfer_is(fleet):
+def test_an_ordinary_payments_transfer_is_neither_offered_nor_ruled_out(fleet):
     at = fleet.now - 1000
     fleet.expose("r", at=at)
     fleet.export(("ordinary", 100, at + 2))
     ordinary = fleet.expose("ordinary", at=at, scope="other.example")
     fleet.live.commit(ref=ordinary, committed_at_epoch_ms=0, settlement_id=hex32("tx ordinary"))
-    assert fleet.verdicts() == {"r": "not_settled"}
+    assert fleet.verdicts() == {"r": "ambiguous"}
     copycat = fleet.expose("copycat", at=at, scope="third.example")
     fleet.live.commit(ref=copycat, committed_at_epoch_ms=0, settlement_id=hex32("tx ordinary"))
     assert fleet.verdicts() == {"r": "likely_settled"}
@@ -158,7 +158,7 @@ def test_a_transfer_is_not_offered_twice(fleet):
 @pytest.mark.parametrize(
     ("entered", "expected"),
     [
-        ({"a": "t"}, ["settled", "not_settled"]),
+        ({"a": "t"}, ["settled", "ambiguous"]),
         ({"a": "t", "b": "t"}, ["ambiguous", "ambiguous"]),
         ({"a": "missing"}, ["ambiguous", "ambiguous"]),
         ({"a": "smaller"}, ["ambiguous", "ambiguous"]),
