@@ -143,7 +143,11 @@ class _Court:
             )
         index = bisect_right(self.covered, window.start, key=lambda span: span[0]) - 1
         if index < 0 or self.covered[index][1] < end:
-            return _Ruling(Verdict.UNKNOWN, "The source does not cover the whole window.")
+            return _Ruling(
+                Verdict.UNKNOWN,
+                "The source does not cover the whole window. "
+                f"Use one that holds every transfer from {utc_text(window.start)}.",
+            )
         if problem := scan.unchecked.get(case.settlement_id or ""):
             return _Ruling(Verdict.UNKNOWN, f"The settlement id could not be checked. {problem}")
         return None

@@ -11,14 +11,19 @@ from IPython.display import display
 from markupsafe import Markup
 
 from recon.exposure import Decision, Desk, Finding, Outcome, Plan, Verdict
-from recon.exposure.plans import why_not_releasable
+from recon.exposure.plans import SUPPORTED, why_not_releasable
 from recon.exposure.records import Ref, age_text
 from recon.model.errors import ReconError
 from recon.views import html
-from recon.views.exposure import confirming, parts, report
+from recon.views.exposure import confirming, parts
 
 PAGE_ROWS = 10
 HISTORY_ROWS = 25
+_ADVICE = {
+    Outcome.COMMITTED: "This verdict supports a commit.",
+    Outcome.RELEASED: "This verdict supports a release.",
+    None: "This verdict supports neither, so either takes an override.",
+}
 _STYLE = Markup("<style>{}</style>").format(
     Markup(Path(__file__).with_name("console.css").read_text(encoding="utf-8"))
 )
@@ -69,11 +74,14 @@ class Console:
         self._confirming = _box("rc-bar", self._confirm, cancel, self._override)
         self._lookup = _box("rc-bar", self._settlement_id, self._check)
         paging = (self._filter, self._position, self._previous, self._next, self._reload)
+        headers = widgets.HTML()
+        _show(headers, html.lines("Scope", "Reservation", "Age", "Amount", "Verdict"))
         self.widget = widgets.VBox(
             [
                 widgets.HTML(_STYLE),
                 self._overview,
                 _box("rc-bar", *paging),
+                _box("rc-row", headers).add_class("rc-head"),
                 *self._lines,
                 self._evidence,
                 self._lookup,
@@ -113,8 +121,11 @@ class Console:
         finally:
             self._reload.description = "Refresh"
             _show(self._history, parts.history(self._desk.history(), HISTORY_ROWS))
-        _show(self._overview, report.overview(self._desk, review, "Exposure console"))
-        self._all.description = f"Resolve all {len(review.proven):,} proven…"
+        next_step = "Open one's evidence in the list below, or resolve all proven ones under it."
+        overview = parts.overview("Exposure console", self._desk, review, next_step)
+        _show(self._overview, overview, html.section("Each exposure"))
+        count = f"{len(review.proven):,} " if review.proven else ""
+        self._all.description = f"Resolve all {count}proven…"
         self._all.disabled = bool(review.why_read_only) or not review.proven
         self._turn(0)
         self._show_selected()
@@ -167,10 +178,11 @@ class Console:
         elif held:
             hint = html.paragraph(f"This payment cannot be released. {held}", muted=True)
         else:
-            advice = "Commit a payment whose money moved. Release one whose money never can."
-            hint = html.paragraph(
-                advice, "" if finding else " Open its evidence first.", muted=True
+            advice = "Commit a payment whose money moved. Release one whose money never can. "
+            step = (
+                _ADVICE[SUPPORTED.get(finding.verdict)] if finding else "Open its evidence first."
             )
+            hint = html.paragraph(advice, step, muted=True)
         _show(self._hint, html.section("Resolve", hint))
 
     def _enter_settlement_id(self) -> None:

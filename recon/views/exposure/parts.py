@@ -48,7 +48,13 @@ def total(exposures: Iterable[Exposure]) -> str:
     return ", ".join(texts) or "nothing"
 
 
-def heading(title: str, desk: Desk, review: Review) -> Html:
+def overview(title: str, desk: Desk, review: Review, next_step: object) -> Html:
+    return html.join(
+        _heading(title, desk, review), _summary(review, next_step), _budgets(review), _ages(review)
+    )
+
+
+def _heading(title: str, desk: Desk, review: Review) -> Html:
     top = html.heading(title, f"Read at {utc_text(review.listing.now_ms // 1000)}", above="tx402")
     if not desk.is_demo:
         return top
@@ -56,7 +62,7 @@ def heading(title: str, desk: Desk, review: Review) -> Html:
     return html.join(top, html.paragraph(html.badge("Demo", "warning"), note))
 
 
-def summary(review: Review) -> Html:
+def _summary(review: Review, next_step: object) -> Html:
     listing = review.listing
     due = [exposure for exposure in listing.exposures if not listing.in_flight(exposure)]
     points = [*review.problems, *(f"{r.ref.reservation_id}: {r.detail}" for r in review.recovered)]
@@ -64,7 +70,8 @@ def summary(review: Review) -> Html:
         banner = html.verdict(
             f"{html.counted(len(due), 'exposed payment')} to resolve",
             f"Too old to be in flight, and holding {total(due)} of budget. "
-            f"The oldest was made {age_text(listing.age_seconds(due[0]))} ago.",
+            f"The oldest was made {age_text(listing.age_seconds(due[0]))} ago. ",
+            next_step,
             tone="attention",
             points=points,
         )
@@ -84,7 +91,7 @@ def summary(review: Review) -> Html:
     return html.join(banner, html.cards(*cards))
 
 
-def budgets(review: Review) -> Html:
+def _budgets(review: Review) -> Html:
     listing = review.listing
     rows: list[Sequence[object]] = []
     for b in sorted(listing.budgets, key=lambda b: (not b.exposed, b.ledger)):
@@ -105,10 +112,11 @@ def budgets(review: Review) -> Html:
     ]
     headers = ["Scope", "Network", "Exposed", "Committed", "Cumulative", "Cumulative headroom"]
     table = html.table([*headers, "This hour", "Hourly headroom"], rows[:ROWS_MAX], of=len(rows))
-    return html.section("Budgets by scope", table)
+    note = "Cumulative is all that counts against the total cap. Headroom is what a cap has left."
+    return html.section("Budgets by scope", table, note=note)
 
 
-def ages(review: Review) -> Html:
+def _ages(review: Review) -> Html:
     counts = Counter(
         (bisect_right(_AGE_LIMITS, review.listing.age_seconds(f.exposure)), f.verdict)
         for f in review.findings

@@ -5,13 +5,9 @@ from recon.views import html
 from recon.views.exposure import parts
 
 
-def overview(desk: Desk, review: Review, title: str = "Exposed payments") -> html.Html:
-    return html.join(
-        parts.heading(title, desk, review),
-        parts.summary(review),
-        parts.budgets(review),
-        parts.ages(review),
-    )
+def overview(desk: Desk, review: Review) -> html.Html:
+    next_step = html.prose("To resolve them, open `exposure_console.ipynb` in `recon lab`.")
+    return parts.overview("Exposed payments", desk, review, next_step)
 
 
 def details(desk: Desk, review: Review, rows: int) -> html.Html:
