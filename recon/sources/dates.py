@@ -11,8 +11,8 @@ from datetime import UTC, date, datetime
 from recon.model.errors import InputError
 from recon.model.sql import Connection
 from recon.sources import cells, zones
-from recon.sources.plan import STEPS, TIMES, Plan, bad_row, feed_table, key, shown
-from recon.sources.reading import Request
+from recon.sources.plan import STEPS, TIMES, Plan, bad_row, feed_table, key
+from recon.sources.reading import Request, shown
 
 _MONTHS = (
     "january januar janvier janv enero ene",

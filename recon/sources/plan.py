@@ -42,10 +42,6 @@ def bad_row(request: Request, row: int, problem: str) -> InputError:
     return InputError(f"{request.name}, row {row}: {problem}")
 
 
-def shown(value: str) -> str:
-    return repr(value if len(value) <= 60 else value[:60] + "...")
-
-
 def feed_table(request: Request) -> str:
     """Where in recon.toml this file's settings go."""
     name = request.schema.name

@@ -48,3 +48,8 @@ class Reading:
     format: str
     statements: tuple[Statement, ...] = ()
     first_row: int = 1
+
+
+def shown(value: str) -> str:
+    """A value from a file, short enough for a message."""
+    return repr(value if len(value) <= 60 else value[:60] + "...")

@@ -7,8 +7,8 @@ from typing import TypeVar
 from recon.model.errors import InputError
 from recon.model.schemas import SCHEMAS
 from recon.sources import adyen, limits, mapped, paypal, stripe
-from recon.sources.plan import Header, Plan, feed_table, key, shown
-from recon.sources.reading import Request
+from recon.sources.plan import Header, Plan, feed_table, key
+from recon.sources.reading import Request, shown
 
 Place = TypeVar("Place")
 

@@ -4,8 +4,8 @@ from recon.model.errors import InputError
 from recon.model.money import exponents, to_minor
 from recon.model.sql import Connection, bind
 from recon.sources import cells, dates, limits
-from recon.sources.plan import MONEY, STEPS, TIMES, Cell, Plan, Table, bad_row, feed_table, shown
-from recon.sources.reading import Request
+from recon.sources.plan import MONEY, STEPS, TIMES, Cell, Plan, Table, bad_row, feed_table
+from recon.sources.reading import Request, shown
 
 
 def respell(con: Connection, request: Request, table: Table, plan: Plan) -> str:

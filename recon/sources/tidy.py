@@ -2,8 +2,8 @@
 
 from recon.model.sql import Connection, bind
 from recon.sources import cells
-from recon.sources.plan import STEPS, TIMES, Plan, Table, bad_row, literal, shown
-from recon.sources.reading import Request
+from recon.sources.plan import STEPS, TIMES, Plan, Table, bad_row, literal
+from recon.sources.reading import Request, shown
 
 
 def load(con: Connection, request: Request, table: Table, plan: Plan) -> None:

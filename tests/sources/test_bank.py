@@ -210,3 +210,13 @@ def test_public_samples_give_their_totals_or_their_defect(samples):
         found = amounts(content)
         assert len(found) == stated("Ntry|lines|details|rows"), name
         assert sum(found) == stated("sum|credits") - stated("debits"), name
+
+
+def test_ofx_statements_of_one_file_cannot_repeat_a_line_under_a_new_fitid():
+    first, second = (1, 450, "A"), (1, 450, "B")
+    with pytest.raises(
+        InputError, match=r"'A' \(b.txt, line 8\) and 'B' .* 4.50 EUR on 2026-09-01"
+    ):
+        rows(ofx(sheet(first), sheet(second)))
+    assert amounts(ofx(sheet(first), sheet(second), sheet(first, second))) == [450, 450]
+    assert amounts(ofx(sheet(first), sheet(second, account="other"))) == [450, 450]

@@ -2,23 +2,27 @@
 
 import re
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from recon.model.errors import InputError
 from recon.model.read_options import ReadOptions
-from recon.model.sql import Connection, Steps
+from recon.model.sql import Connection, Steps, bind
 from recon.sources.bank import bai2, camt053, mt940, ofx
 from recon.sources.bank.continuity import line_up
+from recon.sources.bank.renamed import refuse_renamed
 from recon.sources.bank.statement import ENTRIES_MAX, BankStatement, Defect, Entry
 from recon.sources.bank.text import FILE_BYTES_MAX
 from recon.sources.reading import Reading, Request
 
-__all__ = ["identified", "read", "recognises"]
+__all__ = ["identified", "read", "recognises", "refuse_renamed"]
 
 Parser = Callable[[Path, ReadOptions], Iterator[BankStatement]]
 
 _STEPS = Steps(__file__)
 _HEAD_BYTES = 65_536
+_ONE_FILE = """SELECT *, getvariable('read_name') AS source_file, true AS is_unproven
+    FROM statement_entries"""
 _FORMATS: dict[str, tuple[re.Pattern[bytes], Parser]] = {
     "camt.053": (camt053.SIGNATURE, camt053.parse),
     "ofx": (ofx.SIGNATURE, ofx.parse),
@@ -36,13 +40,19 @@ def read(con: Connection, request: Request) -> Reading:
     """Check a statement file against its own totals, and write its rows to ``request.out``."""
     try:
         name, statements = _parse(request)
+        if name == "ofx" and len(statements) > 1:
+            with _registered(con, [(s.account, s.entries) for s in statements]):
+                bind(con, read_name=request.name)
+                refuse_renamed(con, _ONE_FILE)
         entries, covered = line_up(statements)
     except Defect as defect:
         where = f", line {defect.line}" if defect.line else ""
         raise InputError(f"{request.name}{where}: {defect}") from None
     except OSError as error:
         raise InputError(f"{request.name}: {error.strerror}. Check the path.") from None
-    _write(con, entries, request.out)
+    with _registered(con, list(entries.items())):
+        copy = f"COPY ({identified('statement_entries')}) TO $out (FORMAT parquet)"
+        con.execute(copy, {"out": str(request.out)})
     return Reading(request.out, name, covered)
 
 
@@ -77,11 +87,14 @@ def _parse(request: Request) -> tuple[str, list[BankStatement]]:
     return name, statements
 
 
-def _write(con: Connection, entries: dict[str | None, list[Entry]], out: Path) -> None:
+@contextmanager
+def _registered(con: Connection, groups: list[tuple[str | None, list[Entry]]]) -> Iterator[None]:
+    """``statement_entries``: each group's entries, with its account and its number."""
     import pyarrow as pa
 
-    rows = [entry for group in entries.values() for entry in group]
-    accounts = [account for account, group in entries.items() for _ in group]
+    rows = [entry for _, group in groups for entry in group]
+    accounts = [account for account, group in groups for _ in group]
+    numbers = [number for number, (_, group) in enumerate(groups) for _ in group]
     table = {
         "amount": pa.array([row.amount for row in rows], pa.int64()),
         "currency": pa.array([row.currency for row in rows], pa.string()),
@@ -90,11 +103,10 @@ def _write(con: Connection, entries: dict[str | None, list[Entry]], out: Path) -
         "description": pa.array([row.description or None for row in rows], pa.large_string()),
         "account": pa.array(accounts, pa.large_string()),
         "source_row": pa.array([row.line for row in rows], pa.int64()),
+        "download": pa.array(numbers, pa.int64()),
     }
     con.register("statement_entries", pa.table(table))
     try:
-        con.execute(
-            f"COPY ({identified('statement_entries')}) TO $out (FORMAT parquet)", {"out": str(out)}
-        )
+        yield
     finally:
         con.unregister("statement_entries")

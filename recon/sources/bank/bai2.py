@@ -16,7 +16,6 @@ from recon.sources.bank.statement import (
     Entry,
     calendar_day,
     known_currency,
-    shown,
 )
 from recon.sources.bank.text import (
     FIELD_CHARS_MAX,
@@ -26,6 +25,7 @@ from recon.sources.bank.text import (
     too_long,
     unwrapped,
 )
+from recon.sources.reading import shown
 
 SIGNATURE = re.compile(rb"\A01,[^,\r\n]*,[^,\r\n]*, *[0-9]{6} *,")
 

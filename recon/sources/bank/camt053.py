@@ -9,20 +9,20 @@ from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
+from recon.model.calendars import DAY
 from recon.model.read_options import ReadOptions
 from recon.sources.bank.camt053_xml import Part, parts
 from recon.sources.bank.statement import (
     AGAIN,
-    DAY,
     BankStatement,
     Defect,
     Entry,
     calendar_day,
     known_currency,
     minor_units,
-    shown,
 )
 from recon.sources.bank.text import joined, unwrapped
+from recon.sources.reading import shown
 
 # Its siblings are recognised too, so that they can be refused by name.
 SIGNATURE = re.compile(rb"\A(?=<).*?(?:BkToCstmr|xsd:camt\.05[234])", re.S)

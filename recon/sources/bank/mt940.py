@@ -7,19 +7,19 @@ from dataclasses import replace
 from datetime import date
 from pathlib import Path
 
+from recon.model.calendars import DAY
 from recon.model.read_options import ReadOptions
 from recon.sources.bank.statement import (
     AGAIN,
-    DAY,
     BankStatement,
     Defect,
     Entry,
     calendar_day,
     known_currency,
     minor_units,
-    shown,
 )
 from recon.sources.bank.text import FIELD_CHARS_MAX, joined, numbered_lines, too_long, unwrapped
+from recon.sources.reading import shown
 
 SIGNATURE = re.compile(rb"(?:^|[\r\n]|\{4:)[ \t\x01]{0,80}:(?:20|25P?|60[FM]):")
 

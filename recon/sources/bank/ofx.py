@@ -6,11 +6,11 @@ from datetime import date
 from html import unescape
 from pathlib import Path
 
+from recon.model.calendars import DAY
 from recon.model.money import exponents
 from recon.model.read_options import ReadOptions
 from recon.sources.bank.statement import (
     AGAIN,
-    DAY,
     ENTRIES_MAX,
     BankStatement,
     Defect,
@@ -18,7 +18,6 @@ from recon.sources.bank.statement import (
     calendar_day,
     known_currency,
     minor_units,
-    shown,
 )
 from recon.sources.bank.text import (
     CHUNK_CHARS,
@@ -28,6 +27,7 @@ from recon.sources.bank.text import (
     refuse_zero_bytes,
     too_long,
 )
+from recon.sources.reading import shown
 
 SIGNATURE = re.compile(rb"\AOFXHEADER|\A(?=<).*?<(?:\?OFX|(?:\w{1,40}:)?OFX[\s>])", re.I | re.S)
 

@@ -1,14 +1,14 @@
 """What every format's parser yields, and the checks that all statements share."""
 
 from dataclasses import dataclass, field
-from datetime import date, timedelta
+from datetime import date
 from typing import NamedTuple
 
 from recon.model.errors import InputError
 from recon.model.money import currency_code, format_money, to_minor
+from recon.sources.reading import shown
 
 ENTRIES_MAX = 2_000_000
-DAY = timedelta(days=1)
 AGAIN = "Download the statement again, and leave it unedited."
 
 
@@ -107,8 +107,3 @@ def calendar_day(line: int, written: str) -> date:
     if not 1900 <= day.year <= 2200:
         raise Defect(line, f"{shown(written)} is not a date. {AGAIN}")
     return day
-
-
-def shown(value: str) -> str:
-    """A value from the file, short enough for a message."""
-    return repr(value if len(value) <= 60 else value[:60] + "...")
