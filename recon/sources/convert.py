@@ -87,8 +87,11 @@ def _checked(schema: Schema, plan: Plan, typed: str) -> str:
     stated = STEPS.text(plan.step) if plan.step else "FROM cells"
     if plan.reference_from:
         stated = f"SELECT * REPLACE ({plan.reference_from} AS external_ref) FROM ({stated}\n)"
+    checks = STEPS.text(
+        "checked_settlements" if schema.name == "settlements" else "checked_amounts"
+    )
     return f"""WITH cells AS (SELECT {columns} FROM ({typed})),
-        stated AS ({stated}\n) FROM ({STEPS.text(f"checked_{schema.name}")}\n)"""
+        stated AS ({stated}\n) FROM ({checks}\n)"""
 
 
 def _bank_rows(rows: str) -> str:

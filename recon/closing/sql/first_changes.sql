@@ -6,7 +6,9 @@ SELECT
     any_value(CASE WHEN version = 'new' THEN entry END) AS new,
     count(*) OVER () AS entries
 FROM (
-    SELECT *, struct_pack(transaction_id, account, amount, currency, external_ref, occurred_at) AS entry
+    SELECT
+        *,
+        struct_pack(transaction_id, account, amount, currency, external_ref, occurred_at) AS entry
     FROM changes
 )
 GROUP BY ledger_entry_id

@@ -2,7 +2,8 @@
 CREATE MACRO digest(label) AS md5(getvariable('seed')::VARCHAR || ':' || label);
 
 -- One of a digest's five independent draws, from 0 to 999,999.
-CREATE MACRO draw(hex, slot) AS ('0x' || substr(hex, 1 + 6 * slot, 6))::BIGINT * 1000000 // 16777216;
+CREATE MACRO draw(hex, slot) AS
+    ('0x' || substr(hex, 1 + 6 * slot, 6))::BIGINT * 1000000 // 16777216;
 
 CREATE MACRO make_id(prefix, label) AS
     CASE getvariable('ids')

@@ -36,7 +36,8 @@ priced AS (
         CASE WHEN role = 'charge' THEN original_amount END AS original_amount,
         CASE WHEN role = 'charge' THEN original_currency END AS original_currency,
         CASE role
-            WHEN 'refund' THEN CASE WHEN detail % 4 = 0 AND fault IS NULL THEN -gross // 2 ELSE -gross END
+            WHEN 'refund'
+                THEN CASE WHEN detail % 4 = 0 AND fault IS NULL THEN -gross // 2 ELSE -gross END
             WHEN 'refund again' THEN -gross // 2
             WHEN 'dispute' THEN -gross
             WHEN 'hold' THEN -gross // 4
@@ -86,7 +87,8 @@ SELECT
         ELSE happened_at
     END AS booked_at,
     line_gross + CASE
-        WHEN flaw = 'amount_mismatch' THEN [1, 900, 9 * line_gross, -line_gross // 2][1 + detail % 4]
+        WHEN flaw = 'amount_mismatch'
+            THEN [1, 900, 9 * line_gross, -line_gross // 2][1 + detail % 4]
         WHEN flaw = 'fee_netted' THEN -line_fee
         WHEN flaw = 'fx_difference'
             THEN 2 + line_gross * (2 + getvariable('fx_tolerance_percent')) // 100

@@ -23,7 +23,8 @@ WITH transactions AS (
         gateway, currency, 0, fees + error
     FROM invoices
     UNION ALL
-    SELECT at_hour(day, 8), NULL, account, account || '-' || day::VARCHAR, NULL, currency, -amount, 0
+    SELECT at_hour(day, 8), NULL, account, account || '-' || day::VARCHAR, NULL,
+        currency, -amount, 0
     FROM overheads
     ORDER BY booked_at, n, role, given_ref
 ),

@@ -81,7 +81,8 @@ SELECT
             ]
     END AS fault,
     -- A payout is short by less than any fee or line, so that no open item can explain the gap.
-    CASE fault WHEN 'payout_mismatch' THEN 11 ELSE 301 END + draw(digest(payout_id), 0) % 40 AS error,
+    CASE fault WHEN 'payout_mismatch' THEN 11 ELSE 301 END
+        + draw(digest(payout_id), 0) % 40 AS error,
     net - CASE fault WHEN 'payout_mismatch' THEN error ELSE 0 END AS paid,
     CASE getvariable('fees') WHEN 'payout' THEN fees ELSE 0 END
     + CASE fault WHEN 'fee_mismatch' THEN error ELSE 0 END AS booked_fee

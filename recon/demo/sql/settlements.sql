@@ -18,7 +18,9 @@ SELECT
     make_id('txn', coalesce(role || n::VARCHAR, payout_id)) AS settlement_line_id,
     CASE role
         WHEN 'payout' THEN payout_id
-        ELSE reference(CASE role WHEN 'copy' THEN 'charge' WHEN 'release' THEN 'hold' ELSE role END, n)
+        ELSE reference(
+            CASE role WHEN 'copy' THEN 'charge' WHEN 'release' THEN 'hold' ELSE role END, n
+        )
     END AS external_ref,
     CASE role
         WHEN 'copy' THEN 'charge'

@@ -35,10 +35,13 @@ SELECT * REPLACE (
         WHEN psp_reference IS NOT NULL THEN psp_reference
         -- A payout that came back names the batch that it paid.
         WHEN net_moved > 0 AND source_kind IN ('MerchantPayout', 'BankInstructionReturned')
-            THEN merchant_account || '/' || nullif(regexp_extract(modification, '(?i)batch (\d+)', 1), '')
+            THEN merchant_account || '/'
+                || nullif(regexp_extract(modification, '(?i)batch (\d+)', 1), '')
     END AS original_ref,
-    CASE WHEN psp_reference IS NULL THEN coalesce(modification_note, modification) END AS description,
-    CASE WHEN kind = 'payout' THEN nullif(regexp_extract(modification, '\bTX\w+'), '') END AS bank_ref,
+    CASE WHEN psp_reference IS NULL THEN coalesce(modification_note, modification) END
+        AS description,
+    CASE WHEN kind = 'payout' THEN nullif(regexp_extract(modification, '\bTX\w+'), '') END
+        AS bank_ref,
     -- The printed rate is rounded, so it may be off by one in its last place.
     CASE WHEN has_gross AND original_currency <> currency AND rate IS NOT NULL THEN
         CASE WHEN NOT coalesce(read_agrees_with_rate(
@@ -48,8 +51,8 @@ SELECT * REPLACE (
             rpad('1', 1 + read_decimals(original_currency), '0')::BIGINT
         ), false) THEN concat(
             'gross ', read_shown(gross, original_currency), ' at the rate ', rate, ', less fees ',
-            read_shown(fees, currency), ', is not the stated net, ', read_shown(net_moved, currency),
-            '. Export the file again, or correct the row.'
+            read_shown(fees, currency), ', is not the stated net, ',
+            read_shown(net_moved, currency), '. Export the file again, or correct the row.'
         ) END
     END AS problem
 )

@@ -6,8 +6,10 @@ WITH judged AS (
         cell,
         spelled,
         CASE
-            WHEN regexp_matches(digits, '\.(\d\d?|\d{4,})$|[, ].*\.|,.*,|^(0?|\d{4,})\.\d+$') THEN '.'
-            WHEN regexp_matches(digits, ',(\d\d?|\d{4,})$|[. ].*,|\..*\.|^(0?|\d{4,}),\d+$') THEN ','
+            WHEN regexp_matches(digits, '\.(\d\d?|\d{4,})$|[, ].*\.|,.*,|^(0?|\d{4,})\.\d+$')
+                THEN '.'
+            WHEN regexp_matches(digits, ',(\d\d?|\d{4,})$|[. ].*,|\..*\.|^(0?|\d{4,}),\d+$')
+                THEN ','
             -- Minor units have no decimals, and three are what a dinar is expected to have.
             WHEN is_minor AND contains(digits, ',') THEN NULL
             WHEN NOT is_minor AND read_decimals(code) = 3 AND contains(digits, '.') THEN NULL
@@ -20,7 +22,11 @@ WITH judged AS (
     )
 )
 
-SELECT mark, min(source_row), arg_min(cell, (source_row, cell)), arg_min(spelled, (source_row, cell))
+SELECT
+    mark,
+    min(source_row),
+    arg_min(cell, (source_row, cell)),
+    arg_min(spelled, (source_row, cell))
 FROM judged
 WHERE mark IS NOT NULL
 GROUP BY mark

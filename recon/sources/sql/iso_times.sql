@@ -17,7 +17,8 @@ offsets AS (
         *,
         CASE
             WHEN contains(meaning, '/') THEN (
-                epoch_us(TRY_CAST(wall AS TIMESTAMP)) - epoch_us(timezone(meaning, TRY_CAST(wall AS TIMESTAMP)))
+                epoch_us(TRY_CAST(wall AS TIMESTAMP))
+                - epoch_us(timezone(meaning, TRY_CAST(wall AS TIMESTAMP)))
             ) // 60000000
             ELSE meaning::INTEGER
         END AS minutes
@@ -27,6 +28,7 @@ offsets AS (
 SELECT
     spelled,
     concat(wall, printf(
-        '%s%02d:%02d', CASE WHEN minutes < 0 THEN '-' ELSE '+' END, abs(minutes) // 60, abs(minutes) % 60
+        '%s%02d:%02d',
+        CASE WHEN minutes < 0 THEN '-' ELSE '+' END, abs(minutes) // 60, abs(minutes) % 60
     )) AS iso
 FROM offsets

@@ -14,7 +14,8 @@ WITH journals AS (
 named AS (
     SELECT
         journal,
-        concat(content, '#' || nullif(row_number() OVER (PARTITION BY content ORDER BY first_row), 1))
+        concat(content, '#'
+            || nullif(row_number() OVER (PARTITION BY content ORDER BY first_row), 1))
             AS journal_id
     FROM journals
 )

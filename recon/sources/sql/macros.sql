@@ -15,13 +15,18 @@ CREATE OR REPLACE TEMP MACRO read_filled(x) AS CASE WHEN x <> '' THEN x END;
 
 -- trim() is slow, and few cells need it.
 CREATE OR REPLACE TEMP MACRO read_trimmed(x) AS
-    CASE WHEN x = '' THEN NULL WHEN read_is_padded(x) THEN nullif(trim(x, E' \t\r\n' || chr(160)), '') ELSE x END;
+    CASE
+        WHEN x = '' THEN NULL
+        WHEN read_is_padded(x) THEN nullif(trim(x, E' \t\r\n' || chr(160)), '')
+        ELSE x
+    END;
 
 -- What a spreadsheet leaves of an id: a number of fifteen digits at most, an error, or a formula.
 CREATE OR REPLACE TEMP MACRO read_is_spoiled_id(x) AS
     x < '>' AND regexp_full_match(
         x,
-        '\d([.,]\d+)?[Ee]\+\d+|\d{12,}[.,]0+|\d{1,3}([,.\xa0]\d{3}){4,}|#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!)|=".*"'
+        '\d([.,]\d+)?[Ee]\+\d+|\d{12,}[.,]0+|\d{1,3}([,.\xa0]\d{3}){4,}'
+        || '|#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!)|=".*"'
     );
 
 -- Our own CSV exports put an apostrophe before text that a spreadsheet would run as a formula.
@@ -46,30 +51,38 @@ CREATE OR REPLACE TEMP MACRO read_major(x, decimals) AS
         WHEN regexp_full_match(x, '-?\d+(\.\d+)?')
             AND strlen(rtrim(split_part(x, '.', 2), '0')) <= decimals
             AND (decimals >= 3 OR x NOT LIKE '%.___')
-            THEN TRY_CAST(split_part(x, '.', 1) || rpad(split_part(x, '.', 2), decimals, '0') AS BIGINT)
+            THEN TRY_CAST(
+                split_part(x, '.', 1) || rpad(split_part(x, '.', 2), decimals, '0') AS BIGINT
+            )
         -- Nothing is nothing, even beside a blank currency.
         WHEN regexp_full_match(x, '0+(\.0+)?') THEN 0
     END;
 
 CREATE OR REPLACE TEMP MACRO read_rescaled(units, stated, wanted) AS
     CASE
-        WHEN stated <= wanted THEN TRY_CAST(units * rpad('1', 1 + wanted - stated, '0')::HUGEINT AS BIGINT)
+        WHEN stated <= wanted
+            THEN TRY_CAST(units * rpad('1', 1 + wanted - stated, '0')::HUGEINT AS BIGINT)
         WHEN units % rpad('1', 1 + stated - wanted, '0')::BIGINT = 0
             THEN units // rpad('1', 1 + stated - wanted, '0')::BIGINT
     END;
 
 CREATE OR REPLACE TEMP MACRO read_in_zone(wall, zone_name) AS
-    CASE WHEN zone_name = 'UTC' THEN make_timestamptz(epoch_us(wall)) ELSE timezone(zone_name, wall) END;
+    CASE
+        WHEN zone_name = 'UTC' THEN make_timestamptz(epoch_us(wall))
+        ELSE timezone(zone_name, wall)
+    END;
 
 CREATE OR REPLACE TEMP MACRO read_is_in_range(instant) AS
     instant BETWEEN make_timestamptz(-2208988800000000) AND make_timestamptz(32503679999999999);
 
 CREATE OR REPLACE TEMP MACRO read_time(x, zone_name) AS
     CASE
-        WHEN x LIKE '____-__-_____:__:__' OR regexp_full_match(x, '\d{4}-\d\d-\d\d[ T]\d\d:\d\d(:\d\d\.\d+)?')
+        WHEN x LIKE '____-__-_____:__:__'
+            OR regexp_full_match(x, '\d{4}-\d\d-\d\d[ T]\d\d:\d\d(:\d\d\.\d+)?')
             THEN read_in_zone(TRY_CAST(x AS TIMESTAMP), zone_name)
-        WHEN regexp_full_match(x, '\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d(\.\d+)?(Z|[+-][01]\d(:?[0-5]\d)?)')
-            THEN TRY_CAST(x AS TIMESTAMPTZ)
+        WHEN regexp_full_match(
+            x, '\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d(\.\d+)?(Z|[+-][01]\d(:?[0-5]\d)?)'
+        ) THEN TRY_CAST(x AS TIMESTAMPTZ)
         WHEN x LIKE '____-__-__'
             THEN read_in_zone(TRY_CAST(x AS TIMESTAMP), getvariable('read_book_zone'))
     END;
@@ -77,7 +90,9 @@ CREATE OR REPLACE TEMP MACRO read_time(x, zone_name) AS
 CREATE OR REPLACE TEMP MACRO read_zoned(x, abbreviation) AS
     CASE WHEN x LIKE '____-__-_____:__:__' THEN make_timestamptz(
         epoch_us(TRY_CAST(x AS TIMESTAMP)) - 60000000::BIGINT
-        * (getvariable('read_zone_minutes')::INTEGER[])[list_position(getvariable('read_zones'), abbreviation)]
+        * (getvariable('read_zone_minutes')::INTEGER[])[
+            list_position(getvariable('read_zones'), abbreviation)
+        ]
     ) END;
 
 -- The date as it is written, whatever time follows it.
@@ -108,7 +123,8 @@ CREATE OR REPLACE TEMP MACRO read_wall(x) AS
 -- Trailing zeros are not printed, so a rate counts as having four places at least.
 CREATE OR REPLACE TEMP MACRO read_agrees_with_rate(units, rate, result, divisor) AS
     TRY(
-        abs(units * (rate::DECIMAL(18, 10)::DECIMAL(38, 10) * 10000000000)::HUGEINT - result * divisor * 10000000000)
+        abs(units * (rate::DECIMAL(18, 10)::DECIMAL(38, 10) * 10000000000)::HUGEINT
+            - result * divisor * 10000000000)
         <= 10000000000 * divisor + abs(units) * rpad(
             '1', 11 - least(greatest(strlen(split_part(rate, '.', 2)), 4), 10)::INTEGER, '0'
         )::BIGINT

@@ -14,7 +14,10 @@ summed AS (
         count(*) AS rows,
         sum(amount::HUGEINT - fee) AS moved,
         list_transform(
-            [sum(greatest(amount, 0)), sum(greatest(-amount, 0)), sum(greatest(-fee, 0)), sum(greatest(fee, 0))],
+            [
+                sum(greatest(amount, 0)), sum(greatest(-amount, 0)),
+                sum(greatest(-fee, 0)), sum(greatest(fee, 0))
+            ],
             lambda units: read_rescaled(units, read_decimals(currency), 2)
         ) AS summed
     FROM read_rows

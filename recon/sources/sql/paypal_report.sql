@@ -10,7 +10,8 @@ WITH classified AS (
             WHEN source_kind LIKE 'T04%' AND upper(amount_side) = 'DR' THEN 'payout'
             WHEN source_kind = 'T1107' AND upper(amount_side) = 'DR' THEN 'refund'
             WHEN source_kind IN ('T1106', 'T1201', 'T1202') THEN 'dispute'
-            WHEN source_kind IN ('T1105', 'T1110', 'T1111') OR source_kind[:3] IN ('T15', 'T21') THEN 'hold'
+            WHEN source_kind IN ('T1105', 'T1110', 'T1111') OR source_kind[:3] IN ('T15', 'T21')
+                THEN 'hold'
             ELSE 'adjustment'
         END AS meaning
     FROM cells
@@ -28,7 +29,8 @@ SELECT * REPLACE (
         WHEN meaning IN ('refund', 'dispute', 'adjustment') THEN parent_id
     END AS original_ref,
     CASE
-        WHEN upper(amount_side) NOT IN ('CR', 'DR') OR (fee <> 0 AND upper(coalesce(fee_side, '')) NOT IN ('CR', 'DR'))
+        WHEN upper(amount_side) NOT IN ('CR', 'DR')
+            OR (fee <> 0 AND upper(coalesce(fee_side, '')) NOT IN ('CR', 'DR'))
             THEN concat('gross and fee are marked ''', amount_side, ''' and ''', fee_side,
                 ''', not CR or DR. Download the report again.')
         WHEN fee <> 0 AND upper(fee_currency) <> currency

@@ -3,8 +3,11 @@
 WITH labelled AS (
     SELECT
         * EXCLUDE (cells),
-        CASE WHEN NOT coalesce(regexp_matches(time_text, '^(\d{1,4}[-/.]\d\d?[-/.]\d|\d{8})'), false)
-            THEN list_filter(list_transform(cells, lambda c: read_trimmed(c)), lambda c: c IS NOT NULL)
+        CASE
+            WHEN NOT coalesce(regexp_matches(time_text, '^(\d{1,4}[-/.]\d\d?[-/.]\d|\d{8})'), false)
+            THEN list_filter(
+                list_transform(cells, lambda c: read_trimmed(c)), lambda c: c IS NOT NULL
+            )
         END AS filled,
         CASE WHEN width > header_width
             THEN trim(array_to_string(cells[header_width + 1:], '')) <> ''
@@ -25,7 +28,8 @@ SELECT
         WHEN lower(trim(time_text, chr(65279) || '"')) = lower(time_name) THEN 'header'
         WHEN (time_text IS NULL OR time_text = filled[1]) AND regexp_matches(
             lower(filled[1]),
-            '^((grand |sub)?totals?|sum|summe|gesamt|net movement|(beginning|opening|closing|ending) balance)'
+            '^((grand |sub)?totals?|sum|summe|gesamt|net movement'
+            || '|(beginning|opening|closing|ending) balance)'
             || CASE WHEN getvariable('read_sections') THEN '($|[ :])' ELSE '( for .*|:)?$' END
         ) THEN 'total'
         WHEN len(filled) = 1 AND getvariable('read_sections') THEN 'heading'

@@ -7,7 +7,8 @@ WITH ordered AS (
         way,
         balance - sum(moved) OVER so_far AS opening,
         row_number() OVER so_far AS position
-    FROM moves, (VALUES (1, true, 1), (2, true, -1), (3, false, 1), (4, false, -1)) AS ways (way, by_time, step)
+    FROM moves, (VALUES (1, true, 1), (2, true, -1), (3, false, 1), (4, false, -1))
+        AS ways (way, by_time, step)
     WHERE EXISTS (FROM moves WHERE balance IS NOT NULL)
     WINDOW so_far AS (
         PARTITION BY way, account, currency
@@ -32,7 +33,8 @@ tried AS (
         way,
         count(*) FILTER (jump <> 0) AS jumps,
         min(opening) AS opening,
-        arg_min({broken_row: source_row, stated: balance, due: balance - jump}, position) FILTER (jump <> 0) AS break
+        arg_min({broken_row: source_row, stated: balance, due: balance - jump}, position)
+            FILTER (jump <> 0) AS break
     FROM steps
     GROUP BY ALL
     -- The file's own order may disagree with its dates here and there, but not throughout.
@@ -46,7 +48,10 @@ best AS (
         arg_min_null(break, way) AS break,
         -- Rows that cancel within a day can fit two orders, which then prove no balance.
         CASE WHEN count(DISTINCT opening) = 1 THEN min(opening) END AS opening
-    FROM (FROM tried QUALIFY rank() OVER (PARTITION BY account, currency ORDER BY jumps, way > 2) = 1)
+    FROM (
+        FROM tried
+        QUALIFY rank() OVER (PARTITION BY account, currency ORDER BY jumps, way > 2) = 1
+    )
     GROUP BY ALL
 ),
 
@@ -60,7 +65,10 @@ covered AS (
         arg_min(is_whole_day, moment) AS is_whole_day,
         sum(moved) AS moved,
         sum(moved) FILTER (is_before_last_day) AS moved_before_last_day
-    FROM (SELECT *, day < max(day) OVER (PARTITION BY account, currency) AS is_before_last_day FROM moves)
+    FROM (
+        SELECT *, day < max(day) OVER (PARTITION BY account, currency) AS is_before_last_day
+        FROM moves
+    )
     GROUP BY ALL
 )
 
@@ -73,5 +81,6 @@ SELECT
     opening + moved AS closing,
     opening + moved_before_last_day AS last_eve
 FROM covered
-LEFT JOIN best ON best.account IS NOT DISTINCT FROM covered.account AND best.currency = covered.currency
+LEFT JOIN best
+    ON best.account IS NOT DISTINCT FROM covered.account AND best.currency = covered.currency
 ORDER BY covered.account, covered.currency

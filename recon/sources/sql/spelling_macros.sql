@@ -4,7 +4,8 @@ CREATE OR REPLACE TEMP MACRO read_code(x) AS
     CASE
         WHEN x = '€' THEN 'EUR'
         WHEN x = '£' THEN 'GBP'
-        WHEN x IN ('$', '¥', 'kr') AND getvariable('read_currency') <> '' THEN getvariable('read_currency')
+        WHEN x IN ('$', '¥', 'kr') AND getvariable('read_currency') <> ''
+            THEN getvariable('read_currency')
         ELSE upper(x)
     END;
 
@@ -14,8 +15,8 @@ CREATE OR REPLACE TEMP MACRO read_sign(x, code) AS
     translate(
         replace(regexp_replace(upper(x), '[.,]?\d(.*\d)?', '0'), coalesce(code, '?'), ''),
         '−– ''' || chr(160) || chr(8239) || CASE code
-            WHEN 'EUR' THEN '€' WHEN 'GBP' THEN '£' WHEN 'JPY' THEN '¥￥' WHEN 'CNY' THEN '¥￥'
-            WHEN 'INR' THEN '₹' WHEN 'CHF' THEN '' ELSE '$'
+            WHEN 'EUR' THEN '€' WHEN 'GBP' THEN '£' WHEN 'JPY' THEN '¥￥'
+            WHEN 'CNY' THEN '¥￥' WHEN 'INR' THEN '₹' WHEN 'CHF' THEN '' ELSE '$'
         END,
         '--'
     );
@@ -24,13 +25,14 @@ CREATE OR REPLACE TEMP MACRO read_digits(x) AS
     translate(regexp_extract(x, '[.,]?\d(.*\d)?'), '''’' || chr(160) || chr(8239), '    ');
 
 CREATE OR REPLACE TEMP MACRO read_ungrouped(digits) AS
-    CASE WHEN regexp_full_match(digits, '(\d*|[1-9]\d{0,2}((,\d{3})+|( \d{3})+|(,\d\d)+,\d{3}))(\.\d+)?')
-        THEN '0' || translate(digits, ', ', '')
-    END;
+    CASE WHEN regexp_full_match(
+        digits, '(\d*|[1-9]\d{0,2}((,\d{3})+|( \d{3})+|(,\d\d)+,\d{3}))(\.\d+)?'
+    ) THEN '0' || translate(digits, ', ', '') END;
 
 -- An exponent is taken only where the digits reach the minor unit: 1.23E+04 may have been rounded.
 CREATE OR REPLACE TEMP MACRO read_expanded(x, decimals) AS
-    CASE WHEN strlen(regexp_extract(x, '\.(\d+)', 1)) - split_part(upper(x), 'E', 2)::INTEGER >= decimals
+    CASE WHEN strlen(regexp_extract(x, '\.(\d+)', 1)) - split_part(upper(x), 'E', 2)::INTEGER
+            >= decimals
         THEN rtrim(rtrim(x::DECIMAL(38, 18)::VARCHAR, '0'), '.')
         ELSE '?'
     END;

@@ -2,10 +2,12 @@
 SELECT * EXCLUDE (meaning) REPLACE (
     meaning AS kind,
     coalesce(arrives_on, CASE WHEN meaning = 'payout' THEN available_on END) AS arrives_on,
-    CASE WHEN meaning = 'payout' THEN coalesce(source_id, payout_id) ELSE payout_id END AS payout_id,
+    CASE WHEN meaning = 'payout' THEN coalesce(source_id, payout_id) ELSE payout_id END
+        AS payout_id,
     CASE
         WHEN charge_id IS NOT NULL THEN charge_id
-        WHEN meaning = 'charge' OR prefix(source_id, 'ch_') OR prefix(source_id, 'py_') THEN source_id
+        WHEN meaning = 'charge' OR prefix(source_id, 'ch_') OR prefix(source_id, 'py_')
+            THEN source_id
         -- A payout that came back.
         WHEN meaning = 'adjustment' AND prefix(source_id, 'po_') THEN source_id
     END AS original_ref
@@ -16,7 +18,8 @@ FROM (
         CASE
             WHEN kind = 'payout' AND amount > 0 THEN 'adjustment'
             WHEN kind <> 'adjustment' THEN kind
-            -- The history has types only: there a dispute is an adjustment, and an old payout a transfer.
+            -- The history has types only: there a dispute is an adjustment,
+            -- and an old payout a transfer.
             WHEN prefix(source_id, 'dp_') OR prefix(source_id, 'du_') THEN 'dispute'
             WHEN source_kind = 'transfer' AND source_id = payout_id AND amount < 0 THEN 'payout'
             ELSE kind

@@ -1,6 +1,9 @@
 -- What are the day, clock and zone of each time? One row for each different spelling.
 WITH spellings AS (
-    SELECT spelled, min(source_row) AS source_row FROM times WHERE spelled IS NOT NULL GROUP BY spelled
+    SELECT spelled, min(source_row) AS source_row
+    FROM times
+    WHERE spelled IS NOT NULL
+    GROUP BY spelled
 ),
 
 cut AS (
@@ -10,14 +13,17 @@ cut AS (
         regexp_extract(
             CASE
                 WHEN regexp_full_match(spelled, '\d{9,10}(\.\d+)?')
-                    THEN make_timestamp((spelled::DECIMAL(18, 6)::DECIMAL(30, 6) * 1000000)::BIGINT) || 'Z'
+                    THEN make_timestamp(
+                        (spelled::DECIMAL(18, 6)::DECIMAL(30, 6) * 1000000)::BIGINT
+                    ) || 'Z'
                 WHEN regexp_full_match(spelled, '1\d{12}') THEN epoch_ms(spelled::BIGINT) || 'Z'
                 ELSE regexp_replace(
                     translate(spelled, chr(160) || chr(8239), '  '),
                     '^(\d{8})T?(\d\d)(\d\d)(\d\d)', '\1 \2:\3:\4'
                 )
             END,
-            '(?s)^(.*?)(?:(?:[ ,T]+|,? at )(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))? *(?:([AaPp])\.?[Mm]\.?(?: |$))? *(.*))?$',
+            '(?s)^(.*?)(?:(?:[ ,T]+|,? at )(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))?'
+            || ' *(?:([AaPp])\.?[Mm]\.?(?: |$))? *(.*))?$',
             ['day', 'hour', 'minute', 'second', 'half', 'zone']
         ) AS part
     FROM spellings

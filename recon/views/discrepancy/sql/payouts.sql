@@ -3,7 +3,8 @@ SELECT
     payout.*,
     fee_break.payout_id IS NOT NULL AS has_fee_break,
     has_fee_break OR coalesce(
-        status = 'mismatch' OR list_has_any([ledger_status, bank_status], $break_buckets::VARCHAR[]),
+        status = 'mismatch'
+            OR list_has_any([ledger_status, bank_status], $break_buckets::VARCHAR[]),
         false
     ) AS has_break
 FROM payouts AS payout
