@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
-from recon.api.closing_status import CloseStatus, changes_table
-from recon.api.page import Block, Page, counted
+from recon.api.closing_status import CloseStatus
 from recon.api.review import Review
 from recon.api.run import Run
+from recon.api.verification import Verification
 from recon.closing import changes, closer, verify
 from recon.closing.blockers import CloseRefusedError
 from recon.closing.changes import Changes
@@ -22,58 +20,11 @@ from recon.closing.records import Close, Marker, carries_of, close_of, closes_of
 from recon.matching.pipeline import match
 from recon.matching.result import Result
 from recon.matching.stored import Alert
-from recon.model.calendars import DAY, When, parse_when
+from recon.model.calendars import DAY, When, from_epoch_us, parse_when
 from recon.model.errors import DamagedBookError, InputError
 from recon.review.actions import person
 from recon.store.inputs import Inputs
 from recon.store.snapshot import Snapshot
-
-
-@dataclass(frozen=True, repr=False)
-class Verification(Page):
-    """``changes`` are the book's own since its closes; ``differences`` are the export's."""
-
-    periods: list[verify.Checked]
-    faults: list[str]
-    changes: Changes
-    differences: Changes | None
-    carried: int
-
-    @property
-    def ok(self) -> bool:
-        faults = self.faults or any(checked.faults for checked in self.periods)
-        return not (faults or self.changes or self.differences)
-
-    def to_dict(self) -> dict[str, Any]:
-        return {
-            "ok": self.ok,
-            "periods": [c.marker.to_dict() | {"faults": c.faults} for c in self.periods],
-            "faults": self.faults,
-            "changes": asdict(self.changes),
-            "carried": self.carried,
-            "against": None if self.differences is None else asdict(self.differences),
-        }
-
-    def blocks(self) -> list[Block]:
-        closed = counted(len(self.periods), "closed period")
-        blocks: list[Block] = [f"{'Verified' if self.ok else 'Not verified'}: {closed}."]
-        blocks += self.faults
-        for checked in self.periods:
-            marker = checked.marker
-            intact = f"{counted(marker.entry_count, 'entry')} give seal {marker.seal}"
-            blocks.append(f"{marker.period}: {' '.join(checked.faults) or intact}")
-        if self.carried:
-            blocks.append(f"Changed later and carried forward: {counted(self.carried, 'entry')}.")
-        if self.changes:
-            blocks += [
-                changes_table("Changed in the book since the close", self.changes),
-                "Next: `recon retract BATCH` if that was a mistake, or `recon carry --why REASON`.",
-            ]
-        if self.differences:
-            blocks.append(changes_table("Changed in the export", self.differences))
-        elif self.differences is not None:
-            blocks.append("The export holds the same entries for them.")
-        return blocks
 
 
 class Closing(Review):
@@ -152,8 +103,7 @@ class Closing(Review):
         if closes := self.closes:
             return Period.to_month_end(closes[-1].period_end + DAY, zone)
         times = [part.first_us for part in self.snapshot().parts("ledger")]
-        epoch = datetime.fromtimestamp(0, UTC)
-        first = epoch + timedelta(microseconds=min(times)) if times else datetime.now(UTC)
+        first = from_epoch_us(min(times)) if times else datetime.now(UTC)
         day = self.settings.start_date or first.astimezone(zone).date()
         return Period.to_month_end(day.replace(day=1), zone)
 

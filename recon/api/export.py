@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import io
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import date, datetime
 from decimal import Decimal
 from pathlib import Path
@@ -23,7 +25,6 @@ _FORMULA = r"^('*[=+\-@\t\r])"
 
 
 def write_table(con: Connection, query: str, path: Path, name: str) -> int:
-    """The file appears whole or not at all."""
     writers = {".parquet": _parquet, ".csv": _csv, ".xlsx": _workbook}
     if path.suffix.lower() not in writers:
         raise InputError(f"{path}: unknown kind of file. End its name in .parquet, .csv or .xlsx.")
@@ -31,13 +32,19 @@ def write_table(con: Connection, query: str, path: Path, name: str) -> int:
         raise InputError(f"{path} is a folder. Name a file.")
     if not path.parent.is_dir():
         raise InputError(f"{path}: the folder {path.parent} does not exist. Create it first.")
+    with drafted(path) as draft:
+        return writers[path.suffix.lower()](con, query, draft, name)
+
+
+@contextmanager
+def drafted(path: Path) -> Iterator[Path]:
+    """Where to write, so that whoever opens ``path`` sees the old file or all of the new."""
     draft = path.with_name(f".{uuid.uuid4().hex}{path.suffix}")
     try:
-        count = writers[path.suffix.lower()](con, query, draft, name)
+        yield draft
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
-    return count
 
 
 def _parquet(con: Connection, query: str, path: Path, name: str) -> int:

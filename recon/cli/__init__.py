@@ -5,7 +5,12 @@ import click
 from recon.cli import adjust, books, closing, demo, exposures, lab, report, runs
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+class _InOrderOfUse(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+
+@click.group(cls=_InOrderOfUse, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="recon-workbench")
 def main() -> None:
     """Prove a ledger against gateway settlements and bank statements, to the minor unit.
@@ -24,15 +29,15 @@ for command in (
     runs.run,
     runs.explain,
     runs.export,
+    report.report,
+    lab.lab,
     adjust.adjust,
     adjust.fees,
-    report.report,
     closing.trial_balance,
     closing.close,
     closing.verify,
     closing.carry,
     closing.audit_pack,
-    lab.lab,
     exposures.exposures,
 ):
     main.add_command(command)

@@ -31,7 +31,9 @@ _MOST_SHOWN = 50
 def adjust(
     ids: tuple[str, ...], post: bool, out: Path | None, as_of: str | None, why: str, folder: Path
 ) -> Outcome:
-    """List the entries that clear rounding, rate, fee and duplicate items.
+    """List, post or export correcting entries.
+
+    They clear rounding, rate, fee and duplicate items.
 
     IDS are ids of adjustments or of breaks. With none, all are meant.
     """
@@ -96,7 +98,7 @@ def _listing(entries: list[dict[str, Any]]) -> "list[Block]":
 @book_option
 @answers
 def fees(out: Path | None, folder: Path) -> Outcome:
-    """Total, by month, the lines that were charged more than the agreed schedule."""
+    """Total the fees charged above the agreed schedule."""
     audit = recon.open(folder).review().fee_audit()
     if not audit.gateways:
         raise InputError(str(audit))

@@ -43,7 +43,10 @@ def ingest(
     supersede: bool,
     folder: Path,
 ) -> Outcome:
-    """Take in files, globs, or a ledger's PostgreSQL URL, as one batch."""
+    """Take in files, as one batch.
+
+    FILE may be a glob or, for the ledger, a postgresql:// URL.
+    """
     book = recon.open(folder)
     if table == "settlements":
         done = book.ingest_settlements(files, gateway=gateway, through=through, supersede=supersede)
@@ -83,7 +86,7 @@ def retract(batch: int, folder: Path) -> Outcome:
 @book_option
 @answers
 def balance(day: str, amount: str, currency: str, gateway: str | None, folder: Path) -> Outcome:
-    """Record what the gateway says that it held at the end of DATE.
+    """Record a gateway's own balance at the end of a day.
 
     With a decimal point AMOUNT is in major units (28.13); a whole number is in minor units (2813).
     """

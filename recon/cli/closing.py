@@ -6,16 +6,12 @@ from pathlib import Path
 import click
 
 import recon
-from recon.cli.common import Outcome, answers, book_option
-
-_AS_OF = click.option(
-    "--as-of", metavar="WHEN", help="A time, or a date for its end. Default: now."
-)
+from recon.cli.common import Outcome, answers, as_of_option, book_option
 
 
 @click.command()
 @click.argument("period")
-@_AS_OF
+@as_of_option
 @click.option("--preview", is_flag=True, help="Say whether it can be closed, and change nothing.")
 @book_option
 @answers
@@ -39,7 +35,10 @@ def close(period: str, as_of: str | None, preview: bool, folder: Path) -> Outcom
 @book_option
 @answers
 def verify(period: str | None, against: tuple[str, ...], folder: Path) -> Outcome:
-    """Recompute every close, or that of PERIOD, and name what has changed."""
+    """Recompute the closes, and name what has changed.
+
+    With PERIOD, only that one.
+    """
     found = recon.open(folder).verify(period, against=against or None)
     return Outcome(found.to_dict(), str(found), not found.ok)
 
@@ -69,7 +68,10 @@ def carry(why: str, who: str | None, folder: Path) -> Outcome:
 @book_option
 @answers
 def audit_pack(period: str, out: Path, folder: Path) -> Outcome:
-    """Write a closed period's report, rows, marker and checking script into DIR."""
+    """Write a closed period's folder for an auditor.
+
+    DIR gets its report, rows and marker, and a script that checks them.
+    """
 
     def render(into: Path) -> Path:
         from recon.views.notebooks_report import write_report
@@ -85,7 +87,7 @@ def audit_pack(period: str, out: Path, folder: Path) -> Outcome:
 
 
 @click.command("trial-balance")
-@_AS_OF
+@as_of_option
 @book_option
 @answers
 def trial_balance(as_of: str | None, folder: Path) -> Outcome:

@@ -28,8 +28,12 @@ book_option = click.option(
     type=click.Path(path_type=Path),
     default=".",
     envvar="RECON_BOOK",
+    callback=lambda _context, _option, folder: folder.expanduser(),
     metavar="DIR",
     help="The book's folder. Default: $RECON_BOOK, or the current one.",
+)
+as_of_option = click.option(
+    "--as-of", metavar="WHEN", help="A time, or a date for its end. Default: now."
 )
 
 

@@ -12,9 +12,9 @@ from recon.cli.common import Outcome, answers
 @click.argument("folder", metavar="[DIR]", type=click.Path(path_type=Path), default="recon-demo")
 @answers
 def demo(folder: Path) -> Outcome:
-    """Make a sample book in DIR (default: recon-demo), reconcile it and write its report.
+    """Make a sample book, reconcile it and write its report.
 
-    The company is generated, and has faults of every kind, planted on purpose.
+    DIR defaults to recon-demo. The company is generated, with faults of every kind planted in it.
     """
     click.echo("Making the sample book...", err=True)
     from recon.demo.book import build_demo

@@ -62,14 +62,14 @@ def _data(listing: Listing) -> dict[str, Any]:
 
 
 def _text(listing: Listing, due: int) -> str:
+    from recon.api.page import Table, as_text
     from recon.exposure.assets import format_amount, network_name
     from recon.exposure.records import age_text
 
     count = len(listing.exposures)
     if not count:
         return f"No exposure was found. Scopes read: {len(listing.scopes):,}."
-    rows = [("Scope", "Network", "Reservation", "Amount", "Age", "")]
-    rows += [
+    rows = [
         (
             e.ref.policy_scope,
             network_name(e.ref.asset_id),
@@ -80,10 +80,8 @@ def _text(listing: Listing, due: int) -> str:
         )
         for e in listing.exposures[:ROWS_SHOWN]
     ]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    layout = "  ".join(f"{{:{side}{width}}}" for side, width in zip("<<<>><", widths, strict=True))
-    lines = [layout.format(*row).rstrip() for row in rows]
-    if count > ROWS_SHOWN:
-        lines.append(f"… and {count - ROWS_SHOWN:,} newer ones. --json lists all.")
-    advice = " Resolve them in exposure_console.ipynb (recon lab)." * bool(due)
-    return "\n".join([*lines, "", f"{count:,} exposed, {due:,} too old to be in flight.{advice}"])
+    title = f"{count:,} exposed, {due:,} too old to be in flight"
+    title += f"; the oldest {ROWS_SHOWN} (--json lists all):" if count > ROWS_SHOWN else ":"
+    table = Table(title, ("scope", "network", "reservation", "amount", "age", ""), rows, [3, 4])
+    advice = ["Next: `recon lab`, and open exposure_console.ipynb."] * bool(due)
+    return as_text([table, *advice])

@@ -5,11 +5,11 @@ from pathlib import Path
 import click
 
 import recon
-from recon.cli.common import Outcome, answers, book_option
+from recon.cli.common import Outcome, answers, as_of_option, book_option
 
 
 @click.command()
-@click.option("--as-of", metavar="WHEN", help="A time, or a date for its end. Default: now.")
+@as_of_option
 @click.option("--from-scratch", is_flag=True, help="Ignore the stored run. The result is the same.")
 @book_option
 @answers
@@ -30,7 +30,10 @@ def run(as_of: str | None, from_scratch: bool, folder: Path) -> Outcome:
 @book_option
 @answers
 def explain(any_id: str, folder: Path) -> Outcome:
-    """Tell the story of a reference, entry, transaction, line, payout or break."""
+    """Tell the story of one reference.
+
+    ANY_ID is a reference, or the id of an entry, transaction, line, payout, bank line or break.
+    """
     story = recon.open(folder).current_run().explain(any_id)
     return Outcome(story.to_dict(), str(story))
 
@@ -44,7 +47,10 @@ def explain(any_id: str, folder: Path) -> Outcome:
 @book_option
 @answers
 def export(what: str, file: Path, folder: Path) -> Outcome:
-    """Write a table of the last run to FILE: .parquet, .csv or .xlsx."""
+    """Write a table of the last run to a file.
+
+    FILE ends in .parquet, .csv or .xlsx.
+    """
     last = recon.open(folder).last_run()
     rows = last.export(what, file)
     as_of = last.as_of.astimezone(last.settings.zone)

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, date, datetime
 
 from recon.closing.periods import Period
 from recon.closing.records import closes_of
 from recon.matching.result import Result
-from recon.model.calendars import DAY
+from recon.model.calendars import DAY, from_epoch_us
 from recon.model.errors import RefusedError
 from recon.model.sql import Steps
 from recon.store.manifest import Part
@@ -60,8 +60,8 @@ def run_blockers(result: Result, period: Period) -> Iterator[Blocker]:
                 f"--through {period.last_day}.",
             )
     if result.snapshot.manifest.of("bank"):
-        gaps = "SELECT first_day, last_day FROM statement_gaps WHERE first_day < $end ORDER BY 1"
-        for first, last in result.con.execute(gaps, {"end": period.last_day}).fetchall():
+        gaps = _steps.run(result.con, "blocking_gaps", period_end=period.last_day)
+        for first, last in gaps.fetchall():
             yield Blocker(
                 "statement_gap",
                 f"A bank statement is missing between {first} and {last}. Ingest it.",
@@ -86,8 +86,7 @@ def _reaches(result: Result, period: Period) -> Iterator[tuple[str, date | None]
     snapshot, zone = result.snapshot, result.snapshot.settings.zone
 
     def latest(seen: date | None, parts: list[Part]) -> date | None:
-        epoch = datetime(1970, 1, 1, tzinfo=UTC)
-        days = [(epoch + timedelta(microseconds=p.last_us)).astimezone(zone).date() for p in parts]
+        days = [from_epoch_us(p.last_us).astimezone(zone).date() for p in parts]
         return max(filter(None, (seen, *days)), default=None)
 
     feeds = result.con.execute("SELECT gateway, gateway_reach, ledger_reach FROM feeds").fetchall()

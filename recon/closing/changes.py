@@ -72,8 +72,7 @@ def late_changes(store: Store, snapshot: Snapshot, *, cached: bool = True) -> Ch
     if not cached:
         return listed(comparison.opened(), _steps.text("differences"))
     path = snapshot.cache.get("closed", "changes", comparison.recipe, comparison.write)
-    con = book_connection(snapshot.settings)
-    return listed(con, f"FROM {scan(con, 'changes_files', [path])}")
+    return _listed_in(path, snapshot)
 
 
 def carry(store: Store, who: str, why: str) -> Changes:
@@ -87,8 +86,7 @@ def carry(store: Store, who: str, why: str) -> Changes:
             return Changes()
         with staging(store.folder, store.durable) as stage:
             comparison.write(path := stage.new_path())
-            con = book_connection(snapshot.settings)
-            if not (changes := listed(con, f"FROM {scan(con, 'changes_files', [path])}")):
+            if not (changes := _listed_in(path, snapshot)):
                 return changes
             stage.publish([file := stage.add(path)])
         event = Carry(
@@ -115,6 +113,11 @@ def listed(con: Connection, query: str) -> Changes:
     con.execute(f"CREATE OR REPLACE TABLE changes AS {query}\n")
     rows = _steps.run(con, "first_changes", most=LISTED_MAX).fetchall()
     return Changes(rows[0][-1] if rows else 0, tuple(Change(*row[:-1]) for row in rows))
+
+
+def _listed_in(path: Path, snapshot: Snapshot) -> Changes:
+    con = book_connection(snapshot.settings)
+    return listed(con, f"FROM {scan(con, 'changes_files', [path])}")
 
 
 @dataclass(frozen=True)

@@ -2,13 +2,12 @@
 
 import re
 from dataclasses import dataclass
-from datetime import date, datetime, timedelta
+from datetime import date, datetime
 from zoneinfo import ZoneInfo
 
 from recon.model.calendars import DAY, end_of, start_of
+from recon.model.calendars import TICK as TICK
 from recon.model.errors import InputError
-
-TICK = timedelta(microseconds=1)
 
 
 @dataclass(frozen=True)

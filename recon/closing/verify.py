@@ -11,10 +11,9 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from recon.closing.changes import Changes, accepted, listed
-from recon.closing.periods import TICK
 from recon.closing.records import Close, Marker, carries_of, closes_of
 from recon.closing.sections import Sealed
-from recon.model.calendars import epoch_us
+from recon.model.calendars import TICK, epoch_us
 from recon.model.errors import DamagedBookError
 from recon.model.progress import progress
 from recon.model.sql import Steps, bind

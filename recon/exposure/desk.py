@@ -159,7 +159,7 @@ def open_desk(
     ``scopes`` and ``assets`` add to the settings. ``clock`` gives Unix milliseconds in place of
     the store's own, for tests.
     """
-    home = Path(folder or env.get("RECON_BOOK") or ".").absolute()
+    home = Path(folder or env.get("RECON_BOOK") or ".").expanduser().absolute()
     if not home.is_dir():
         raise InputError(f"{home} is not a folder. Name the book's folder.")
     file = home / FILE_NAME

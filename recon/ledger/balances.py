@@ -2,10 +2,10 @@
 
 from collections import Counter
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 
 from recon.ledger.transactions import Entry
-from recon.model.calendars import end_of
+from recon.model.calendars import TICK, end_of
 from recon.model.errors import InputError
 from recon.model.money import LIMIT_MINOR
 from recon.model.sql import Steps, create_table
@@ -50,7 +50,7 @@ def trial_balance(snapshot: Snapshot, as_of: datetime) -> list[AccountBalance]:
 
 def movements(snapshot: Snapshot, first: datetime, last: datetime) -> list[AccountBalance]:
     """What the entries from one instant to another come to, on the accounts that have any."""
-    eve = first - timedelta(microseconds=1)
+    eve = first - TICK
     before = {(row.account, row.currency): row for row in balances(snapshot, eve)}
     moved = []
     for row in balances(snapshot, last):

@@ -1,8 +1,8 @@
 """Where the closed past ends. The journal's ``close`` events say so."""
 
-from datetime import date, datetime, timedelta
+from datetime import date, datetime
 
-from recon.model.calendars import DAY, epoch_us, start_of
+from recon.model.calendars import DAY, TICK, epoch_us, start_of
 from recon.model.errors import RefusedError
 from recon.model.sql import Steps
 from recon.store.snapshot import Snapshot
@@ -13,7 +13,7 @@ _steps = Steps(__file__)
 def first_open_instant(snapshot: Snapshot) -> datetime | None:
     """The earliest time at which an entry may be posted, or None if nothing is closed."""
     last = snapshot.journal.execute(_steps.text("last_close"), {"upto": snapshot.seq})
-    return datetime.fromisoformat(last[0][0]) + timedelta(microseconds=1) if last else None
+    return datetime.fromisoformat(last[0][0]) + TICK if last else None
 
 
 def first_open_day(snapshot: Snapshot) -> date | None:

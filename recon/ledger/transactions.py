@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
-from datetime import UTC, date, datetime, timedelta
+from datetime import date, datetime
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
-from recon.model.calendars import When, epoch_us, parse_when, start_of
+from recon.model.calendars import When, epoch_us, from_epoch_us, parse_when, start_of
 from recon.model.errors import InputError
 from recon.model.money import LIMIT_MINOR, currency_code, format_money
 from recon.model.settings import Settings
@@ -57,7 +57,7 @@ class Entry(NamedTuple):
 
     @property
     def occurred_at(self) -> datetime:
-        return datetime(1970, 1, 1, tzinfo=UTC) + timedelta(microseconds=self.occurred_us)
+        return from_epoch_us(self.occurred_us)
 
 
 def entries_of(transaction: Transaction, settings: Settings, chart_only: bool) -> list[Entry]:

@@ -9,6 +9,8 @@ from recon.model.errors import InputError
 
 When = str | date | datetime
 DAY = timedelta(days=1)
+TICK = timedelta(microseconds=1)  # the finest time that a book holds
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
 # Banks do not keep the public calendar: the Fed opens on the Friday before a Saturday holiday.
 _BANK_CALENDARS = {"US": "FED", "GB": "GB-ENG"}
@@ -45,7 +47,19 @@ def add_business_days(day: date, count: int, calendar: str) -> date:
 
 
 def epoch_us(instant: datetime) -> int:
-    return (instant - datetime(1970, 1, 1, tzinfo=UTC)) // timedelta(microseconds=1)
+    return (instant - _EPOCH) // TICK
+
+
+def from_epoch_us(microseconds: int) -> datetime:
+    return _EPOCH + microseconds * TICK
+
+
+def is_zone(name: str) -> bool:
+    try:
+        ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        return False
+    return True
 
 
 def start_of(day: date, zone: ZoneInfo) -> datetime:
@@ -53,8 +67,7 @@ def start_of(day: date, zone: ZoneInfo) -> datetime:
 
 
 def end_of(day: date, zone: ZoneInfo) -> datetime:
-    """The day's last microsecond, which is the finest time a book holds."""
-    return start_of(day + DAY, zone) - timedelta(microseconds=1)
+    return start_of(day + DAY, zone) - TICK
 
 
 def parse_date(value: str | date) -> date:

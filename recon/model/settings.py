@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo
 import msgspec
 from msgspec import Meta, Struct, field
 
-from recon.model.calendars import business_calendar
+from recon.model.calendars import business_calendar, is_zone
 from recon.model.errors import InputError
 from recon.model.exposure_settings import ExposureSettings
 from recon.model.money import exponents
@@ -160,7 +160,7 @@ def _problems(settings: Settings) -> list[str]:
     found = [
         f"unknown time zone {zone!r}. Use an IANA name such as Europe/Berlin."
         for zone in zones
-        if not _is_zone(zone)
+        if not is_zone(zone)
     ]
     if not gateways:
         found.append("there is no gateway. Add a [gateways.default] table.")
@@ -198,11 +198,3 @@ def _gateway_problems(settings: Settings, gateway: Gateway, clearing: Counter[st
         if code not in exponents()
     ]
     return found
-
-
-def _is_zone(name: str) -> bool:
-    try:
-        ZoneInfo(name)
-    except (KeyError, ValueError, OSError):
-        return False
-    return True

@@ -1,27 +1,16 @@
-"""Tables read by a mapping: the canonical ones, the shipped ones and the user's own."""
+"""What a mapping means: the plan for reading a table by it."""
 
-import tomllib
-from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
-from pathlib import Path
-from zoneinfo import ZoneInfo
 
 import msgspec
 
-from recon.model.errors import InputError
 from recon.model.read_options import Mapping
-from recon.model.schemas import KINDS, SCHEMAS, Schema
+from recon.model.schemas import KINDS, Schema
 from recon.sources import balances
 from recon.sources.cells import MAY_BE_BLANK
 from recon.sources.plan import CANONICAL_REFERENCES, Cell, CellType, Header, Plan, literal
 from recon.sources.reading import Request
 
-STARTER_ROLES = {
-    "ledger": ("transaction_id", "occurred_at", "account", "amount", "currency", "external_ref"),
-    "settlements": ("reported_at", "external_ref", "kind", "amount", "fee", "currency"),
-    "bank": ("booked_on", "amount", "currency", "description"),
-}
 _ANY_TABLE = {"debit": "BIGINT", "credit": "BIGINT", "direction": "VARCHAR"}
 _CLOCK = {"clock": "VARCHAR", "zone": "VARCHAR"}
 _EXTRA_ROLES = {
@@ -37,50 +26,9 @@ _DEBIT_WORDS = ("debit", "dr", "d", "dbit", "soll", "s", "af", "withdrawal")
 _CREDIT_WORDS = ("credit", "cr", "c", "crdt", "haben", "h", "bij", "deposit")
 
 
-@cache
-def shipped() -> dict[str, Mapping]:
-    tables = tomllib.loads(Path(__file__).with_name("mappings.toml").read_text(encoding="utf-8"))
-    return msgspec.convert(tables, dict[str, Mapping])
-
-
-@cache
-def _canonical(table: str) -> Mapping:
-    schema = next(schema for schema in SCHEMAS.values() if schema.name == table)
-    optional = (*schema.optional, *(["net"] if table == "settlements" else []))
-    return Mapping(
-        table=schema.name,
-        columns={name: name for name in (*schema.required, *optional)},
-        optional=optional,
-        units="minor",
-    )
-
-
-def own_plans(request: Request, header: Header) -> Iterator[Plan]:
-    """By the chosen mapping or else each of the user's, then as a canonical table."""
-    schema, chosen = request.schema, request.options.mapping
-    mappings = request.mappings
-    if chosen:
-        known = {n: m for n, m in (shipped() | mappings).items() if m.table == schema.name}
-        if chosen not in known:
-            raise InputError(
-                f"{request.name}: there is no {schema.name} mapping {chosen!r}. "
-                f"Add [mappings.{chosen}] to recon.toml, or choose one of {', '.join(known)}."
-            )
-        mappings = {chosen: known[chosen]}
-    canonical = _plan(request, header, "canonical", _canonical(schema.name))
-    if not chosen and not canonical.missing:
-        yield canonical
-    for name, mapping in sorted(mappings.items()):
-        if mapping.table == schema.name:
-            _check(schema, name, mapping)
-            yield _plan(request, header, name, mapping)
-    yield canonical
-
-
-def shipped_plans(request: Request, header: Header) -> Iterator[Plan]:
-    for name, mapping in shipped().items():
-        if mapping.table == request.schema.name and name not in request.mappings:
-            yield _plan(request, header, name, mapping)
+def roles_of(schema: Schema) -> dict[str, str]:
+    """The keys that a mapping's ``columns`` may have, with their types."""
+    return schema.columns | _EXTRA_ROLES[schema.name]
 
 
 def names_of(mapping: Mapping, role: str) -> tuple[str, ...]:
@@ -88,38 +36,13 @@ def names_of(mapping: Mapping, role: str) -> tuple[str, ...]:
     return (names,) if isinstance(names, str) else names
 
 
-def _check(schema: Schema, name: str, mapping: Mapping) -> None:
-    roles = schema.columns | _EXTRA_ROLES[schema.name]
-    money = [role for role, kind in roles.items() if kind == "BIGINT"]
-    problems = [
-        f"{setting} has {word!r}, which is not one of {', '.join(allowed)}"
-        for setting, words, allowed in (
-            ("columns", mapping.columns, roles),
-            ("optional", mapping.optional, mapping.columns),
-            ("negate", mapping.negate, money),
-            ("kinds", mapping.kinds.values(), KINDS),
-        )
-        for word in words
-        if word not in allowed
-    ]
-    needed = [schema.time, *(["account"] if schema.name == "ledger" and mapping.fill_down else [])]
-    needed += ["kind"] if schema.name == "settlements" and "*" not in mapping.kinds else []
-    problems += [f"columns.{role} is missing" for role in needed if not names_of(mapping, role)]
-    try:
-        ZoneInfo(mapping.source_timezone or "UTC")
-    except (KeyError, ValueError, OSError):
-        problems.append(f"{mapping.source_timezone!r} is no IANA zone, such as Europe/Berlin")
-    if problems:
-        raise InputError(f"[mappings.{name}]: {problems[0]}. Correct it; see docs/mappings.md.")
-
-
-def _plan(request: Request, header: Header, name: str, mapping: Mapping) -> Plan:
+def plan_of(request: Request, header: Header, name: str, mapping: Mapping) -> Plan:
     stated = {s: getattr(mapping, s) for s in _SETTINGS if getattr(mapping, s) is not None}
     options = msgspec.structs.replace(request.options, **stated)
     schema = request.schema
     plan = Plan(name, header, options, sections=mapping.sections)
     plan.decimals = {code.upper(): decimals for code, decimals in mapping.decimals.items()}
-    for role, sql_type in (schema.columns | _EXTRA_ROLES[schema.name]).items():
+    for role, sql_type in roles_of(schema).items():
         _take(plan, schema, mapping, role, sql_type)
     _take_time(plan, schema)
     _take_amounts(plan, schema, mapping)

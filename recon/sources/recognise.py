@@ -6,13 +6,18 @@ from typing import TypeVar
 
 from recon.model.errors import InputError
 from recon.model.schemas import SCHEMAS
-from recon.sources import adyen, limits, mapped, paypal, stripe
+from recon.sources import adyen, limits, mapped, mappings, paypal, stripe
 from recon.sources.plan import Header, Plan, feed_table, key
 from recon.sources.reading import Request, shown
 
 Place = TypeVar("Place")
 
 _COLUMNS_LISTED = 60
+_STARTER_ROLES = {
+    "ledger": ("transaction_id", "occurred_at", "account", "amount", "currency", "external_ref"),
+    "settlements": ("reported_at", "external_ref", "kind", "amount", "fee", "currency"),
+    "bank": ("booked_on", "amount", "currency", "description"),
+}
 
 
 def recognise(
@@ -41,7 +46,7 @@ def recognise(
 
 
 def _plans(request: Request, header: Header) -> Iterator[Plan]:
-    yield from mapped.own_plans(request, header)
+    yield from mappings.own_plans(request, header)
     if request.options.mapping:
         return
     if request.schema.name == "settlements":
@@ -49,7 +54,7 @@ def _plans(request: Request, header: Header) -> Iterator[Plan]:
             if plan := gateway.plan(request, header):
                 yield plan
                 return
-    yield from mapped.shipped_plans(request, header)
+    yield from mappings.shipped_plans(request, header)
 
 
 def _closeness(plan: Plan) -> int:
@@ -107,10 +112,10 @@ def _unknown(request: Request, nearest: Plan | None, widest: Header) -> InputErr
 def _starter(request: Request, header: Header) -> str:
     """A mapping with the likeliest columns filled in."""
     schema = request.schema
-    known = [m for m in mapped.shipped().values() if m.table == schema.name]
+    known = [m for m in mappings.shipped().values() if m.table == schema.name]
     units = "minor" if header.find(schema.id, schema.time, "external_ref") else "major"
     lines = [f'units = "{units}"  # "major" for amounts like 29.00, "minor" for 2900']
-    for role in mapped.STARTER_ROLES[schema.name]:
+    for role in _STARTER_ROLES[schema.name]:
         names = [role, *(n for m in known for n in mapped.names_of(m, role))]
         column = header.find(*names)
         guess = json.dumps(header.label(column), ensure_ascii=False) if column else '"?"'

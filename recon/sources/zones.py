@@ -5,6 +5,8 @@ from datetime import datetime, timedelta
 from functools import cache
 from zoneinfo import ZoneInfo
 
+from recon.model.calendars import is_zone
+
 # In minutes east of UTC, commonest first. CST, IST and AST each name several zones in which
 # merchants trade, so they are absent: the source_timezone setting says which is meant.
 _ABBREVIATIONS = {
@@ -35,7 +37,4 @@ def resolve(zone: str, source_timezone: str | None) -> int | str | None:
         return int(offset[1] + "1") * (60 * int(offset[2]) + int(offset[3] or 0))
     if "/" not in zone:
         return abbreviations(source_timezone).get(zone.upper())
-    try:
-        return ZoneInfo(zone).key
-    except (KeyError, ValueError, OSError):
-        return None
+    return zone if is_zone(zone) else None

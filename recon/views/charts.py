@@ -5,6 +5,7 @@ Floats only place marks. Every figure printed beside one is exact text made by t
 
 from __future__ import annotations
 
+import json
 from collections.abc import Sequence
 from datetime import date
 from itertools import accumulate
@@ -145,8 +146,6 @@ def _data(items: Sequence[Bar], starts: Sequence[int] | None = None) -> dict[str
 
 
 def _labels(items: Sequence[Bar], **options: Any) -> alt.Axis:
-    import json
-
     import altair as alt
 
     # Rows are keyed by position, so that two equal labels stay two bars.

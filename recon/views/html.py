@@ -93,11 +93,11 @@ def words(name: str) -> str:
     return "FX" + text[2:] if text.startswith("fx ") else text[:1].upper() + text[1:]
 
 
-def money(minor: int | None, currency: str, *, exponent: int | None = None) -> Html:
-    """Minor units in major units, with the currency. Give ``exponent`` for a non-ISO asset."""
+def money(minor: int | None, currency: str) -> Html:
+    """Minor units in major units, with the currency."""
     if minor is None:
         return Html("", numeric=True)
-    text = decimal_text(minor, exponents()[currency] if exponent is None else exponent)
+    text = decimal_text(minor, exponents()[currency])
     return replace(_macro("money", text, currency), numeric=True)
 
 

@@ -10,6 +10,7 @@ from markupsafe import Markup
 from nbconvert import HTMLExporter
 from nbformat import NotebookNode
 
+from recon.api.export import drafted
 from recon.model.errors import InputError
 from recon.views.html import METADATA_KEY, templates, words
 from recon.views.notebooks import find_notebook
@@ -34,6 +35,8 @@ def write_report(
     """Run the notebook on the book, and write NAME.html into ``out`` or the book's reports/."""
     source = find_notebook(name, book)
     notebook = read_notebook(source)
+    if notebook.metadata.get(METADATA_KEY, {}).get("interactive"):
+        raise InputError(f"{source.name} is interactive, not a report. Open it with `recon lab`.")
     defaults = parameter_defaults(notebook)
     values = typed_parameters(parameters or {}, defaults)
     if "book" in defaults:
@@ -51,7 +54,9 @@ def write_report(
     worst: dict[str, Any] = max(
         verdicts, key=lambda said: bool(said["needs_attention"]), default={}
     )
-    _replace(path, page(executed, words(source.stem)))
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with drafted(path) as draft:
+        draft.write_text(page(executed, words(source.stem)), encoding="utf-8")
     return Report(source, path, worst.get("verdict"), worst.get("needs_attention", False))
 
 
@@ -80,14 +85,3 @@ def _check_writable(path: Path) -> None:
     nearest = next(folder for folder in path.absolute().parents if folder.exists())
     if path.is_dir() or not (nearest.is_dir() and os.access(nearest, os.W_OK)):
         raise InputError(f"Cannot write {path}. Give --out a folder that you can write to.")
-
-
-def _replace(path: Path, text: str) -> None:
-    """Whoever opens the file sees the last report or this one, never half of one."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        draft.write_text(text, encoding="utf-8")
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)

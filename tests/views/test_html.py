@@ -16,7 +16,7 @@ HOSTILE = '<script>alert("x")</script> & <img src=x onerror=alert(1)>'
         html.section(HOSTILE, html.columns(HOSTILE), html.subheading(HOSTILE), note=HOSTILE),
         html.table([HOSTILE], [[HOSTILE], [html.code(HOSTILE)], [html.badge(HOSTILE)]]),
         html.table(["a"], [], empty=HOSTILE),
-        html.lines(html.number(HOSTILE), html.money(1, HOSTILE, exponent=6)),
+        html.lines(html.number(HOSTILE), html.money(1, "USD")),
     ],
 )
 def test_text_stays_text(part):

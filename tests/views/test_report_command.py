@@ -79,6 +79,7 @@ def test_an_error_in_a_cell_is_one_message_and_the_last_report_stays(book, sourc
         (["mine", "-p", "close", "maybe"], "Give true or false."),
         (["mine", "-p", "rows", "1.5"], "Give a whole number."),
         (["mine", "--out", __file__], "Cannot write"),
+        (["investigate"], "Open it with `recon lab`."),
         (["cut"], "cut.ipynb is not a valid notebook"),
         (["list"], "list.ipynb is not a valid notebook"),
     ],

@@ -48,8 +48,6 @@ def read(con: Connection, request: Request) -> Reading:
     except Defect as defect:
         where = f", line {defect.line}" if defect.line else ""
         raise InputError(f"{request.name}{where}: {defect}") from None
-    except OSError as error:
-        raise InputError(f"{request.name}: {error.strerror}. Check the path.") from None
     with _registered(con, list(entries.items())):
         copy = f"COPY ({identified('statement_entries')}) TO $out (FORMAT parquet)"
         con.execute(copy, {"out": str(request.out)})

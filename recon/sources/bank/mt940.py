@@ -32,6 +32,7 @@ _ENTRY = re.compile(
 )
 _SUBFIELD = re.compile(r"\?([0-9]{2})")
 _LINE_WIDTH, _SUBFIELD_WIDTH = 65, 27
+_TAGGED_WIDTH = _LINE_WIDTH - len(":86:")  # some banks count the tag in the width
 # Subfields that hold one text between them: the purpose, and the other party's name.
 _RUNS = {str(n): "20" for n in (*range(20, 30), *range(60, 66))} | {"33": "32"}
 
@@ -180,13 +181,11 @@ def _day(line: int, digits: str) -> date:
 def _information(lines: list[str]) -> str:
     """The text of a :86: field, free or in ``?20`` subfields."""
     if not re.match(r"\s*[0-9]{0,3}\?[0-9]{2}", lines[0]):
-        if len(lines[0].rstrip()) == _LINE_WIDTH - len(
-            ":86:"
-        ):  # some banks count the tag in the width
+        if len(lines[0].rstrip()) == _TAGGED_WIDTH:
             lines = ["    " + lines[0], *lines[1:]]
         return unwrapped(lines, _LINE_WIDTH)
     # Spaces are text where a line was cut after them, and padding anywhere else.
-    widths = (_LINE_WIDTH, _LINE_WIDTH - len(":86:"))
+    widths = (_LINE_WIDTH, _TAGGED_WIDTH)
     cut = (s if len(s) in widths and len(s.rstrip()) not in widths else s.rstrip() for s in lines)
     code, *rest = _SUBFIELD.split("".join(cut))
     runs: dict[str, list[str]] = {}
