@@ -12,17 +12,19 @@ import pytest
 
 from recon import InputError
 from tests import scenario
+from tests.closing.conftest import copy_of, ingest_october
 from tests.scenario import END
 
 AWKWARD = ['a,"b"\nc', "'=1+1", "é\r\n漢", "-1", "\\N", "'plain"]
 
 
-@pytest.fixture
-def pack(book, october, tmp_path):
-    """October's pack, in which every table has rows."""
+@pytest.fixture(scope="module")
+def full_book(september, tmp_path_factory):
+    """In October's pack of it, every table has rows."""
+    book = copy_of(september, tmp_path_factory.mktemp("full") / "book")
     book.ingest_bank(scenario.bank("04 +2813 po_1\n10-09 -5 =rent"), through="2026-10-31")
     book.close("2026-09", END)
-    october()
+    ingest_october(book)
     book.ingest_ledger(scenario.ledger("t9 - 15 rent +40 bank -40"))
     book.carry("rent came late", "tester")
     rows = scenario.ledger(
@@ -36,7 +38,12 @@ def pack(book, october, tmp_path):
     desk = book.review("tester", "2026-10-31")
     desk.accept(desk.run.breaks["break_id"].to_list(), 'a "test", charge')
     book.close("2026-10", "2026-10-31")
-    book.audit_pack("2026-10", tmp_path / "pack")
+    return book
+
+
+@pytest.fixture
+def pack(full_book, tmp_path):
+    full_book.audit_pack("2026-10", tmp_path / "pack")
     return tmp_path / "pack"
 
 
@@ -46,8 +53,8 @@ def check(pack, *arguments):
     return subprocess.run(command, capture_output=True, text=True)
 
 
-def test_the_script_recomputes_checksum_and_seal(pack, book):
-    september, october = book.closes
+def test_the_script_recomputes_checksum_and_seal(pack, full_book):
+    september, october = full_book.closes
     done = check(pack, october.seal)
     assert (done.returncode, done.stdout.split()) == (
         0,
@@ -108,7 +115,8 @@ def test_the_script_fails_when_any_one_value_changes(pack):
         assert passes()
 
 
-def test_a_pack_is_the_same_after_later_changes(pack, book, tmp_path):
+def test_a_pack_is_the_same_after_later_changes(pack, full_book, tmp_path):
+    book = copy_of(full_book, tmp_path / "book")
     book.retract(book.ingests()[0].batch)
     book.audit_pack("2026-10", tmp_path / "again")
     for path in pack.iterdir():

@@ -83,7 +83,7 @@ def test_the_documented_cron_lines(tmp_path):
         assert "%" not in command  # cron would read it as a line break
         path = f"{Path(sys.executable).parent}{os.pathsep}{os.defpath}"
         command = command.replace("/srv/acme", str(tmp_path))
-        environment = {"PATH": path, "HOME": str(tmp_path)}
+        environment = {"PATH": path, "HOME": str(tmp_path), "PYTHONPATH": str(DOCS.parent)}
         return subprocess.run(["/bin/sh", "-c", command], env=environment).returncode
 
     def export(amount):

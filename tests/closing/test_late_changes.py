@@ -12,7 +12,7 @@ from recon import InputError, RefusedError
 from recon.closing import changes
 from recon.store.journal import digest_of
 from tests import scenario
-from tests.closing.conftest import LEDGER, LINES
+from tests.closing.conftest import LEDGER, LINES, copy_of, ingest_october
 from tests.postgres import database, postgres_server  # noqa: F401
 from tests.scenario import END
 
@@ -141,6 +141,19 @@ def test_a_damaged_file_fails_verify_and_stops_a_close(book, cli, october):
         assert (status, path.name in str(answer)) == (3, True)
 
 
+@pytest.fixture(scope="module")
+def twice_closed(september, tmp_path_factory):
+    book = copy_of(september, tmp_path_factory.mktemp("twice") / "book")
+    book.ingest_ledger(scenario.ledger("t0 ch_0 03 clearing +1 revenue -1"))
+    desk = book.review("tester", END)
+    desk.accept(desk.run.breaks["break_id"].to_list(), "a test charge")
+    book.close("2026-09", END)
+    ingest_october(book)
+    book.close("2026-10", "2026-10-31")
+    assert book.verify().ok
+    return book
+
+
 @pytest.mark.parametrize(
     ("edit", "fault"),
     [
@@ -152,13 +165,8 @@ def test_a_damaged_file_fails_verify_and_stops_a_close(book, cli, october):
         ("UPDATE events SET kind = '' WHERE seq = 3", "give its checksum"),
     ],
 )  # fmt: skip
-def test_an_edited_journal_fails_verify(book, october, edit, fault):
-    book.ingest_ledger(scenario.ledger("t0 ch_0 03 clearing +1 revenue -1"))
-    desk = book.review("tester", END)
-    desk.accept(desk.run.breaks["break_id"].to_list(), "a test charge")
-    book.close("2026-09", END)
-    october()
-    book.close("2026-10", "2026-10-31")
+def test_an_edited_journal_fails_verify(twice_closed, tmp_path, edit, fault):
+    book = copy_of(twice_closed, tmp_path / "book")
     with closing(sqlite3.connect(book.folder / "journal.sqlite")) as journal:
         journal.executescript(f"DROP TRIGGER events_keep; {edit}")
         tally = Counter()  # whoever forges an event can also renew the journal's own hashes

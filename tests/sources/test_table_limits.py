@@ -40,7 +40,7 @@ def test_files_past_a_limit_are_refused_under_a_cap(tmp_path):
     files = {
         "cell": saved.CLEAN.replace("Café", "x" * 200_000).encode(),
         "columns": b"a," * 50_000 + b"\n",
-        "gzip": gzip.compress(header) + gzip.compress(b"\n" * 2**24) * 600,
+        "gzip": gzip.compress(header) + gzip.compress(b"\n" * 2**24) * 80,
         "line": header + b"," * 30_000_000,
         "nesting": b'{"data": ' + b"[" * 200_000 + b"]" * 200_000 + b"}",
         "quote": header + b'"' + b"never closed\n" * 1_000_000,

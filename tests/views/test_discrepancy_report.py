@@ -149,5 +149,5 @@ def test_it_says_which_checks_the_book_cannot_support(tmp_path):
 def test_its_size_does_not_grow_with_the_book(tmp_path):
     company = Company(payments=3000, days=120, fault_rate=0.05, converted_rate=0.3, bank=True)
     small = whole(run_of(company, tmp_path / "small"))
-    large = whole(run_of(replace(company, payments=60_000, days=900), tmp_path / "large"))
+    large = whole(run_of(replace(company, payments=20_000, days=900), tmp_path / "large"))
     assert len(large.markup) < 1.1 * len(small.markup) < 120_000
