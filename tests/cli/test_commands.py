@@ -154,3 +154,13 @@ def test_every_command_and_setting_is_in_the_docs():
     names = [f"recon {name}" for name in main.commands]
     names += [field.name for kind in kinds for field in fields(kind)]
     assert [name for name in names if name not in docs] == []
+
+
+def test_the_examples_of_the_python_page_run(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    ledger(LEDGER).write_parquet("ledger.parquet")
+    Path("stripe").mkdir()
+    gateway(LINES).write_csv("stripe/lines.csv")
+    page, names = (ROOT / "docs/python.md").read_text(), {"frame": gateway(LINES)}
+    exec("\n".join(re.findall(r"```python\n(.*?)```", page, re.S)), names)
+    assert names["run"].line_counts["matched"] == 1
