@@ -9,7 +9,7 @@ from recon.model.progress import Progress
 from recon.model.read_options import ReadOptions
 from recon.model.schemas import SCHEMAS, TableName
 from recon.model.settings import Settings
-from recon.model.sql import Steps, create_table
+from recon.model.sql import Steps, bind_rows, create_table
 from recon.sources.reading import Request, Statement
 from recon.store import indexes
 from recon.store.files import Stage, fingerprint
@@ -58,6 +58,8 @@ class Builder:
         batch, new = self._read(batch)
         _refuse_rival_formats(batch, new, self.held)
         feed = self.tables(batch).parts(batch.table)
+        if batch.table == "bank":
+            _refuse_renamed(self._tables(feed), new, [*self.held, batch])
         self.state.step = "checking ids"
         merged = merge(self._tables(feed), self.stage, batch.table, new, batch.supersede)
         part = merged.part if new.count else None
@@ -157,6 +159,17 @@ def _refuse_rival_formats(batch: Batch, new: Part, held: list[Batch]) -> None:
             "export, which name their rows differently, so days that both cover would count "
             "twice. Use one kind for any stretch of days, each in a batch of its own."
         )
+
+
+def _refuse_renamed(tables: Tables, new: Part, batches: list[Batch]) -> None:
+    from recon.sources.bank import refuse_renamed
+
+    unproven = (b for b in batches if any(s.opening is None for s in b.statements))
+    if names := [s.name for b in unproven for s in b.sources if s.format in ("ofx", "bank-csv")]:
+        tables.rows("bank", "held_lines")
+        tables.rows("bank", "new_lines", [new])
+        bind_rows(tables.con, "unproven_files", names, "VARCHAR")
+        refuse_renamed(tables.con, _steps.text("bank_downloads"))
 
 
 def _refuse_unbalanced(tables: Tables, part: Part) -> None:
