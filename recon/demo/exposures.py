@@ -42,7 +42,7 @@ _PAYMENTS = (
     _Payment(RENDER, 610, 4_500_000, moved=True),
     _Payment(RENDER, 300, 2_750_000, moved=False),
     _Payment(SEARCH, 140, 900_000, moved=True, recorded=True),
-    # Only its merchant's word ties the one equal transfer to an ordinary payment.
+    # An ordinary payment of the same price is claimed by its settlement id.
     _Payment(WEATHER, 35, 50_000, moved=False),
     _Payment(WEATHER, 34, 50_000, moved=True, exposed=False),
     _Payment(SEARCH, 25, 250_000, moved=False, recorded=True),

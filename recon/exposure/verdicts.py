@@ -192,16 +192,26 @@ class _Court:
         )
 
     def _given_away(self, case: Case) -> _Ruling | None:
-        """A merchant can name any equal transfer as its own, so that never proves a release."""
-        named = self._within(case, self.named[case.exposure.amount_atomic])
-        if not (possible := [t for t in named if could_be(t, case.links)]):
+        """A merchant can name any equal transfer as its own.
+
+        Within one scope the budget is charged for it either way. Across two it would not be.
+        """
+        scope, claimants = case.exposure.ref.policy_scope, self.ties.claimants
+        named = self._named(case)
+        possible = [t for t in named if any(r.policy_scope != scope for r in claimants[t])]
+        if not possible:
             return None
         return _Ruling(
             Verdict.AMBIGUOUS,
-            "Every transfer of this amount in the window is named by another payment's settlement "
-            "id. That is only a merchant's word: confirm it before you release this payment.",
+            "A transfer of this amount in the window is named by a settlement id of another scope. "
+            "That is only a merchant's word: confirm it before you release this payment.",
             possible,
         )
+
+    def _named(self, case: Case) -> list[Transfer]:
+        """The transfers that could be this payment's, but for other payments' settlement ids."""
+        named = self._within(case, self.named[case.exposure.amount_atomic])
+        return [transfer for transfer in named if could_be(transfer, case.links)]
 
     def _unproven(self, case: Case) -> _Ruling | None:
         """No transfer was found. These are the reasons why that may not mean there was none."""
@@ -226,11 +236,14 @@ class _Court:
         found = (
             "No transfer carries the recorded authorization."
             if case.links
-            else "It holds no transfer of this amount that could be this payment's."
+            else "It holds no unclaimed transfer of this amount."
         )
+        if named := self._named(case):
+            found += " Those listed belong to other payments, by their settlement ids."
         return _Ruling(
             Verdict.NOT_SETTLED,
             f"The signature has expired, and the final window was read whole. {found}",
+            named,
         )
 
     def _contests(self) -> dict[Ref, tuple[int, int, bool]]:

@@ -119,7 +119,7 @@ def world(tmp_path_factory, redis_port):
         pay(recorded, "/1000/settle/ok")
         pay(plain, "/1000/keep/500", "not_settled")
         pay(plain, "/2000/settle/ok")
-        pay(plain, "/2000/keep/500", "ambiguous")
+        pay(plain, "/2000/keep/500", "not_settled")
         pay(plain, "/3000/settle/500", "likely_settled")
         chain("anvil_mine", [30])
         pay(plain, "/4000/settle/500", "ambiguous")

@@ -38,6 +38,7 @@ class Payment:
     exposed: bool
     recorded: bool
     # Its merchant names the transfer of the payment this many places on: 0 is the truth.
+    # A merchant who lies has a scope of its own.
     names: int | None
 
     @property
@@ -152,9 +153,12 @@ def judged(tmp_path_factory):
         node.load(fleet, final, faults)
         lines, exposures, claims, entered = [], [], [], {}
         for name, p in enumerate(fleet):
-            ref = Ref(str(name), SCOPE, ASSET)
+            scope = f"liar-{name}.example" if p.names else SCOPE
+            ref = Ref(str(name), scope, ASSET)
             if p.recorded:
-                lines.append(recording(str(name), p.amount, p.signed_at, payer=p.payer))
+                lines.append(
+                    recording(str(name), p.amount, p.signed_at, payer=p.payer, policy_scope=scope)
+                )
             if p.exposed:
                 exposures.append(Exposure(ref, p.amount, (GENESIS + p.made) * 1000))
             if p.names is not None:

@@ -141,4 +141,4 @@ def test_the_script_in_the_docs_runs_on_the_demo(tmp_path, monkeypatch, capsys):
     page = (NOTEBOOKS.parent / "docs" / "exposures.md").read_text()
     monkeypatch.chdir(tmp_path)
     exec(page.split("```python")[1].split("```")[0], {})
-    assert capsys.readouterr().out.count(" applied ") == 7
+    assert capsys.readouterr().out.count(" applied ") == 8

@@ -58,7 +58,7 @@ def test_an_export_without_nonces_cannot_rule_a_recorded_payment_out(fleet):
     assert fleet.verdicts() == {"r": "likely_settled"}
     digest = settlement_id_hash(hex32("tx ordinary"))
     fleet.record(recording("ordinary", 100, fleet.old, settlement_id_hash=digest))
-    assert fleet.verdicts() == {"r": "ambiguous"}
+    assert fleet.verdicts() == {"r": "not_settled"}
 
 
 @pytest.mark.parametrize(
@@ -133,7 +133,7 @@ def test_with_no_source_only_age_speaks(fleet):
     assert fleet.verdicts() == {"old": "unknown", "young": "too_early"}
 
 
-def test_an_ordinary_payments_transfer_is_neither_offered_nor_ruled_out(fleet):
+def test_another_scopes_transfer_is_neither_offered_nor_ruled_out(fleet):
     at = fleet.now - 1000
     fleet.expose("r", at=at)
     fleet.export(("ordinary", 100, at + 2))
@@ -158,7 +158,7 @@ def test_a_transfer_is_not_offered_twice(fleet):
 @pytest.mark.parametrize(
     ("entered", "expected"),
     [
-        ({"a": "t"}, ["settled", "ambiguous"]),
+        ({"a": "t"}, ["settled", "not_settled"]),
         ({"a": "t", "b": "t"}, ["ambiguous", "ambiguous"]),
         ({"a": "missing"}, ["ambiguous", "ambiguous"]),
         ({"a": "smaller"}, ["ambiguous", "ambiguous"]),
