@@ -23,6 +23,7 @@ UNUSED = ("ledger_entry_id", "other_refs", "description", "source_kind", *PROVEN
 
 def open_indexes(tables: Tables) -> None:
     indexes.index_view(tables, "ledger", "ledger_index", tables.parts("ledger"))
+    indexes.scattered_view(tables)
     indexes.index_view(tables, "settlements", "line_index", tables.parts("settlements"))
 
 

@@ -174,6 +174,7 @@ def _refuse_renamed(tables: Tables, new: Part, batches: list[Batch]) -> None:
 
 def _refuse_unbalanced(tables: Tables, part: Part) -> None:
     indexes.index_view(tables, "ledger", "new_index", [part])
+    indexes.scattered_view(tables)
     _steps.run(tables.con, "unproven_legs")
     tables.fetch("ledger", "unproven_legs", "unproven")
     for fault in _steps.rows(tables.con, "unbalanced"):

@@ -21,14 +21,17 @@ from recon.store.tables import Tables, scan
 
 _steps = Steps(__file__)
 LEGS_A_SLICE = 1_228_800
+_MOST_SHARES = 4
 _BITS = 61  # the next one marks every clearing account
 
 
 def ids_view(tables: Tables, table: TableName, name: str, parts: Sequence[Part]) -> None:
-    def path_of(part: Part) -> Path:
-        return tables.derive(table, part, "ids", _steps.text("ids"), id_column=SCHEMAS[table].id)
+    tables.derived(table, name, parts, partial(_ids, tables, table), position="file_row_number")
 
-    tables.derived(table, name, parts, path_of, position="file_row_number")
+
+def scattered_view(tables: Tables) -> None:
+    """View ``scattered_legs``, which the macro ``legs_of`` needs."""
+    ids_view(tables, "ledger", "scattered_legs", [p for p in tables.parts("ledger") if p.scattered])
 
 
 def index_view(
@@ -81,6 +84,11 @@ def totals_view(
         con.execute(f"INSERT INTO {name} SELECT *, $feed FROM ({query}\n)", {"feed": part.gateway})
 
 
+def _ids(tables: Tables, table: TableName, part: Part) -> Path:
+    query = _steps.text("ledger_ids" if table == "ledger" else "ids")
+    return tables.derive(table, part, "ids", query, id_column=SCHEMAS[table].id)
+
+
 def _index(tables: Tables, table: TableName, part: Part) -> Path:
     roles = _roles(tables.settings) if table == "ledger" else {}
 
@@ -104,16 +112,21 @@ def currency_numbers() -> list[str]:
 
 def _group_legs(tables: Tables, part: Part, roles: dict[str, object]) -> None:
     """View ``part_transactions``. Grouping a slice at a time keeps the hash table small."""
-    con = tables.con
+    con, slices = tables.con, [(0, part.count, 0, 1)]
+    if part.count > LEGS_A_SLICE:
+        source = scan(con, "part_ids_files", [_ids(tables, "ledger", part)])
+        con.execute(f"CREATE OR REPLACE VIEW part_ids AS SELECT *, file_row_number FROM {source}")
+        starts = _steps.run(con, "slice_starts", legs_a_slice=LEGS_A_SLICE).fetchall()
+        cuts = pairwise([*(start for (start,) in starts), part.count])
+        # Legs that lie apart are shared out by hash instead, and each share reads the whole file.
+        shares = min(part.count // (3 * LEGS_A_SLICE) + 1, _MOST_SHARES)
+        slices = [(*cut, 0, 1) for cut in cuts] or [
+            (0, part.count, share, shares) for share in range(shares)
+        ]
     tables.rows("ledger", "part_rows", [part], live=False)
     _steps.run(con, "ledger_transactions", **roles)
-    starts = (
-        _steps.run(con, "slice_start", near=near).fetchall()[0][0]
-        for near in range(LEGS_A_SLICE, part.count, LEGS_A_SLICE)
-    )
-    cuts = sorted({0, *filter(None, starts), max(part.count, 1)})
-    slices = (f"FROM transactions_between({first:d}, {next:d})" for first, next in pairwise(cuts))
-    con.execute(f"CREATE OR REPLACE VIEW part_transactions AS {' UNION ALL '.join(slices)}")
+    union = " UNION ALL ".join(f"FROM transactions_of{numbers}" for numbers in slices)
+    con.execute(f"CREATE OR REPLACE VIEW part_transactions AS {union}")
 
 
 def _roles(settings: Settings) -> dict[str, object]:

@@ -46,13 +46,14 @@ def merge(tables: Tables, stage: Stage, table: TableName, new: Part, supersede: 
     indexes.ids_view(tables, table, "new_ids", [new])
     indexes.ids_view(tables, table, "held_ids", held)
     _steps.run(con, "shared_ids")
-    entangled = bool(con.execute("FROM shared_rows LIMIT 1").fetchall())
+    scattered, entangled = False, bool(con.execute("FROM shared_rows LIMIT 1").fetchall())
     if table == "ledger":
         indexes.index_view(tables, table, "new_index", [new])
         indexes.index_view(tables, table, "held_index", held)
-        entangled = entangled or _steps.run(con, "entangled").fetchall()[0][0]
+        scattered, is_shared = _steps.run(con, "entangled").fetchall()[0]
+        entangled = entangled or is_shared
     if not entangled:
-        return Merged(new, new.count)
+        return Merged(replace(new, scattered=scattered), new.count)
 
     schema = SCHEMAS[table]
     tables.rows(table, "new_rows", [new])
@@ -67,6 +68,7 @@ def merge(tables: Tables, stage: Stage, table: TableName, new: Part, supersede: 
 
     order = "row_id"
     if table == "ledger":
+        indexes.scattered_view(tables)
         _steps.run(con, "sibling_legs")
         tables.fetch(table, "sibling_legs", "siblings")
         _steps.run(con, "whole_transactions")

@@ -1,5 +1,10 @@
--- Must the new file be written again although no id repeats? Yes, if a transaction's legs lie
--- apart in it, within a slice or across two, or if it adds legs to a transaction already held.
-SELECT EXISTS (FROM new_index WHERE scattered)
-    OR EXISTS (FROM repeated_hashes('new_index', node))
-    OR EXISTS (FROM held_index SEMI JOIN new_index USING (node))
+-- Do a transaction's legs lie apart in the new file, and must the file be written again although no
+-- id repeats? It must if it adds legs to a transaction already held, or if legs that lie apart
+-- cannot be told by their node, because another transaction's id has the same hash.
+CREATE OR REPLACE VIEW namesakes AS
+FROM new_index WHERE node IN (SELECT node FROM new_index WHERE scattered);
+
+SELECT
+    EXISTS (FROM new_index WHERE scattered),
+    EXISTS (FROM repeated_hashes('namesakes', node))
+        OR EXISTS (FROM held_index SEMI JOIN new_index USING (node));

@@ -1,9 +1,10 @@
--- What does each transaction in a slice of the part do to a clearing account? One row a transaction.
+-- What does each transaction do to a clearing account? One row a transaction that lies between two
+-- positions and falls to one of several shares.
 --
 -- A plain transaction is one movement as it stands: one gateway, one currency, one reference or
 -- none at all, and no correction, bank leg or rounding leg. It is filed under the key of its
 -- reference. Any other is filed under its own node, which ledger_links ties to its references.
-CREATE OR REPLACE MACRO transactions_between(first, next) AS TABLE
+CREATE OR REPLACE MACRO transactions_of(first, next, share, shares) AS TABLE
 WITH legs AS (
     SELECT
         transaction_id,
@@ -19,6 +20,7 @@ WITH legs AS (
         CASE WHEN is_clearing THEN md5_number(external_ref) END AS digest
     FROM part_rows
     WHERE position >= first AND position < next
+        AND (shares = 1 OR hash(transaction_id) % shares = share)
 ),
 
 transactions AS (

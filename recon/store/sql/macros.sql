@@ -39,3 +39,14 @@ suspects AS (SELECT half FROM halves QUALIFY half = lag(half) OVER (ORDER BY hal
 SELECT field FROM query_table(source) WHERE (field >> 32)::UINTEGER IN (FROM suspects)
 GROUP BY ALL
 HAVING count(*) > 1;
+
+-- One row a leg of these rows of the ledger's index, with the leg's row_id.
+CREATE MACRO legs_of(transactions) AS TABLE
+SELECT * REPLACE (unnest(range(row_id, row_id + legs)) AS row_id)
+FROM query_table(transactions)
+WHERE NOT scattered
+UNION ALL
+SELECT whole.* REPLACE (leg.row_id AS row_id)
+FROM query_table(transactions) AS whole
+JOIN query_table('scattered_legs') AS leg ON leg.node = whole.node AND leg.part = part_of(whole.row_id)
+WHERE scattered;

@@ -5,10 +5,5 @@ UNION
 SELECT transaction_id FROM held_rows SEMI JOIN retired USING (row_id);
 
 CREATE OR REPLACE TABLE sibling_legs AS
-SELECT row_id
-FROM (
-    SELECT unnest(range(row_id, row_id + legs)) AS row_id
-    FROM held_index
-    WHERE node IN (SELECT hash(transaction_id) FROM touched)
-)
-ANTI JOIN retired USING (row_id);
+WITH held AS (FROM held_index WHERE node IN (SELECT hash(transaction_id) FROM touched))
+SELECT row_id FROM legs_of(held) ANTI JOIN retired USING (row_id);

@@ -12,8 +12,8 @@ CREATE TABLE family_keys AS SELECT DISTINCT other AS key FROM scoped_edges WHERE
 
 CREATE TABLE odd_ledger_index AS
 SELECT
-    key, row_id, legs, row_id + first_clearing_leg AS clearing_row, gateway_no, gross, fee,
-    coalesce(cleared_earlier, last_at) AS "at", day,
+    key, node, row_id, legs, scattered, row_id + first_clearing_leg AS clearing_row, gateway_no,
+    gross, fee, coalesce(cleared_earlier, last_at) AS "at", day,
     plain AND last_at <= getvariable('as_of') AND NOT getvariable('every_row')
         AND if(key = 0, node, key) NOT IN (FROM tied_keys) AS is_simple
 FROM scoped_ledger SEMI JOIN odd_keys USING (key)
@@ -56,7 +56,8 @@ END::ENUM ('legs', 'rules', 'single') AS route
 FROM odd_ledger_index;
 
 CREATE TABLE odd_entries AS
-SELECT unnest(range(row_id, row_id + legs)) AS row_id, key, route FROM odd_movements WHERE route = 'legs'
+WITH whole AS (FROM odd_movements WHERE route = 'legs')
+SELECT row_id, key, route FROM legs_of(whole)
 UNION ALL
 SELECT clearing_row, key, route FROM odd_movements WHERE route <> 'legs';
 

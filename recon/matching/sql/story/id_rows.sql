@@ -7,9 +7,7 @@ WHERE starts_with(getvariable('asked'), 'brk_') AND break_id = getvariable('aske
 CREATE OR REPLACE TABLE wanted_entries AS
 SELECT row_id FROM entry_ids WHERE id_hash IN (SELECT hash(id) FROM asked_ids)
 UNION ALL
-SELECT unnest(range(row_id, row_id + legs))
-FROM ledger_index
-WHERE node IN (SELECT hash(id) FROM asked_ids);
+SELECT row_id FROM entry_ids WHERE node IN (SELECT hash(id) FROM asked_ids);
 
 CREATE OR REPLACE TABLE wanted_lines AS
 SELECT row_id FROM line_ids WHERE id_hash IN (SELECT hash(id) FROM asked_ids)

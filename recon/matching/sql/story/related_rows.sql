@@ -37,8 +37,7 @@ FROM line_index WHERE key IN (FROM story_keys WHERE key <> 0)
 UNION ALL
 FROM line_index WHERE key = 0 AND original_key IN (FROM story_keys);
 
-CREATE OR REPLACE TABLE wanted_entries AS
-SELECT unnest(range(row_id, row_id + legs)) AS row_id FROM story_ledger_index;
+CREATE OR REPLACE TABLE wanted_entries AS SELECT row_id FROM legs_of(story_ledger_index);
 
 CREATE OR REPLACE TABLE wanted_lines AS
 SELECT row_id FROM story_line_index

@@ -1,9 +1,16 @@
 -- Which stored rows lie under the cases? One row a ledger leg or a line, with its case.
 CREATE OR REPLACE TABLE own_entries AS
-SELECT break_id, unnest(range(movement.row_id, movement.row_id + legs)) AS row_id
-FROM outcomes AS item
-JOIN ledger_index AS movement ON movement.node = hash(item.id)
-WHERE is_open AND side = 'ledger' AND item.row_id - movement.row_id BETWEEN 0 AND legs - 1;
+WITH owners AS (
+    SELECT break_id, item.row_id AS own_row, movement.row_id AS first_row, movement.row_id, node,
+        legs, scattered
+    FROM outcomes AS item
+    JOIN ledger_index AS movement ON movement.node = hash(item.id)
+    WHERE is_open AND side = 'ledger'
+)
+
+SELECT break_id, row_id
+FROM legs_of(owners)
+QUALIFY bool_or(row_id = own_row) OVER (PARTITION BY break_id, own_row, first_row);
 
 CREATE OR REPLACE TABLE own_lines AS
 SELECT break_id, row_id FROM outcomes WHERE is_open AND side = 'gateway' AND row_id IS NOT NULL;
@@ -18,10 +25,10 @@ FROM cases JOIN line_index ON original_key = key_of(external_ref)
 WHERE bucket = 'over_refund' AND line_index.key <> 0;
 
 CREATE OR REPLACE TABLE near_movements AS
-SELECT key, node, row_id, legs FROM ledger_index SEMI JOIN case_keys USING (key);
+SELECT key, node, row_id, legs, scattered FROM ledger_index SEMI JOIN case_keys USING (key);
 
 CREATE OR REPLACE TABLE near_entry_ids AS
-SELECT row_id FROM own_entries UNION SELECT unnest(range(row_id, row_id + legs)) FROM near_movements;
+SELECT row_id FROM own_entries UNION SELECT row_id FROM legs_of(near_movements);
 
 CREATE OR REPLACE TABLE near_line_ids AS
 SELECT row_id FROM own_lines UNION SELECT row_id FROM line_index SEMI JOIN case_keys USING (key);
