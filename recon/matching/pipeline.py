@@ -25,7 +25,7 @@ PAIRING = (
 )  # fmt: skip
 CHECKS = (
     "flows", "balances", "payout_gaps", "loose_fees", "fee_groups", "unlisted_fees", "payouts",
-    "fees", "over_refunds", "bridge",
+    "fees", "reported_balances", "over_refunds", "bridge",
 )  # fmt: skip
 BANK = ("statements", "deposits", "bank")
 

@@ -70,3 +70,31 @@ def test_one_deposit_for_two_payouts_is_left_to_a_person():
     )
     assert run.break_counts == {"missing_in_bank": 2}
     assert run.bank["bucket"].to_list() == ["other", "other"]
+
+
+@pytest.mark.parametrize(
+    ("statement", "status"),
+    [
+        ("04 +1000 po_1", "open_item"),
+        ("04 +1000 no name", "open_item"),
+        ("04 +1001 no name", "deposited"),
+        ("04 +999 po_1", "bank_mismatch"),
+    ],
+)
+def test_a_payout_line_that_alone_is_wrong_is_one_break(statement, status):
+    run = reconcile(LEDGER, LINES.replace("-1000", "-1001"), RENT + statement)
+    at_the_bank = [("bank_mismatch", "po_1", 2)] * (status == "bank_mismatch")
+    assert breaks(run) == [("amount_mismatch", "po_1", 1), *at_the_bank]
+    assert run.payouts["bank_status"].item() == status
+    bank = run.summary()["bridge"][0]["bank"]
+    assert bank["paid_out"] - bank["received"] == sum(bank["rows"].values())
+
+
+def test_a_short_deposit_is_a_break_although_a_missing_line_makes_it_fit():
+    entries = LEDGER.replace("bank +1000  clearing -1000", "bank +1200  clearing -1200")
+    run = reconcile(
+        entries + "t3  ch_2  01  clearing +200  revenue -200",
+        LINES.replace("-1000", "-1200"),
+        RENT + "04 +1000 po_1",
+    )
+    assert breaks(run) == [("bank_mismatch", "po_1", 200), ("missing_in_gateway", "ch_2", 200)]

@@ -4,7 +4,7 @@ import pytest
 
 import recon
 from recon.matching.inputs import steps
-from tests.scenario import END, breaks, bridge, new_book, reconcile
+from tests.scenario import END, breaks, bridge, gateway, new_book, reconcile
 
 SALES = """
     t1  ch_1  01  clearing +2900  revenue -2900
@@ -260,3 +260,130 @@ def test_a_fee_in_transit_does_not_take_a_line_that_is_booked():
         as_of="2026-09-03",
     )
     assert breaks(run) == []
+
+
+DISPUTE = "l3  dp_1  02  dispute -1000  fee=150  payout=po_1\n"
+DISPUTE_AND_FEE = "l3 dp_1 02 dispute -1000 payout=po_1\nl4 dp_1 02 fee -150 payout=po_1\n"
+FEE_APART = (
+    "t3 dp_1 02 clearing -1000 chargebacks +1000\nt4 dp_1 02 clearing -150 dispute_fees +150\n"
+)
+FEE_WITHIN = "t3  dp_1  02  clearing -1150  chargebacks +1000  dispute_fees +150\n"
+ADJUSTMENT = "l3  adj_1  02  adjustment -200  payout=po_1\n"
+
+
+def paid_out(entries, lines, net, fees=117):
+    """The two sales and these rows, in a payout that is booked with ``fees``."""
+    return (
+        f"{SALES}{entries}t9  po_1  03  bank +{net}  fees +{fees}  clearing -{net + fees}",
+        f"{LINES}{lines}l9  -  03  payout -{net}  payout=po_1",
+    )
+
+
+@pytest.mark.parametrize(
+    ("tables", "expected"),
+    [
+        (paid_out(FEE_APART, DISPUTE, 2633), [("missing_in_gateway", "dp_1", -150)]),
+        (paid_out(FEE_WITHIN, DISPUTE_AND_FEE, 2633), [("amount_mismatch", "dp_1", -150)]),
+        (
+            paid_out(
+                FEE_APART
+                + FEE_APART.replace("dp_1", "dp_2").replace("t3", "t5").replace("t4", "t6"),
+                DISPUTE + DISPUTE.replace("l3  dp_1", "l4  dp_2"),
+                1483,
+            ),
+            [("missing_in_gateway", "dp_1", -150), ("missing_in_gateway", "dp_2", -150)],
+        ),
+        (
+            paid_out("t3 po_1 03 card_fees +117 clearing -117\n", "", 3783, fees=0),
+            [("missing_in_gateway", "po_1", -117)],
+        ),
+        (
+            paid_out("t3 adj_1 02 fees +200 clearing -200\n", ADJUSTMENT, 3583),
+            [("missing_in_ledger", "adj_1", 200)],
+        ),
+        (
+            paid_out("t3 JE1 02 fees +200 clearing -200\n", ADJUSTMENT, 3583),
+            [("missing_in_ledger", "adj_1", 200)],
+        ),
+        (paid_out("", ADJUSTMENT, 3583, fees=317), [("missing_in_ledger", "adj_1", 200)]),
+    ],
+    ids=[
+        "a dispute's fee on its own account",
+        "a dispute's fee line on its own account",
+        "two such fees in one payout",
+        "a payout's fees on their own account",
+        "an adjustment booked as a fee",
+        "the same under a journal number",
+        "the same among the payout's fees",
+    ],
+)
+def test_money_that_is_a_fee_on_one_side_only_is_one_break(tables, expected):
+    run = reconcile(*tables, **LATE)
+    assert breaks(run) == expected
+    assert run.breaks["explanation"].str.contains("the fees for .* are off the same way").all()
+    assert run.breaks["remedy"].str.contains("It seems to be").all()
+
+
+def test_such_a_fee_is_cleared_by_moving_it_or_by_naming_its_account():
+    entries, lines = paid_out(FEE_APART, DISPUTE, 2633)
+    named = reconcile(entries, lines, fee_accounts=["processor_fees", "dispute_fees"])
+    moved = reconcile(entries + "\nta dp_1 09 fees +150 dispute_fees -150 corrects=t4", lines)
+    assert (breaks(named), bridge(named), breaks(moved), bridge(moved)) == ([], {}, [], {})
+
+
+@pytest.mark.parametrize(
+    ("tables", "buckets"),
+    [
+        (paid_out(FEE_APART, DISPUTE, 2633, fees=110), "missing_in_gateway"),
+        (paid_out(FEE_APART.replace("t4 dp_1", "t4 re_7"), DISPUTE, 2633), "missing_in_gateway"),
+        (paid_out("", ADJUSTMENT, 3583, fees=316), "missing_in_ledger"),
+    ],
+    ids=["another fee is wrong too", "only the amount is the same", "the amount is not the same"],
+)
+def test_an_item_excuses_no_other_fee(tables, buckets):
+    assert reconcile(*tables, **LATE).break_counts == {"fee_mismatch": 1, buckets: 1}
+
+
+def test_one_adjustment_excuses_one_fee():
+    run = reconcile(*paid_out("t3 JE1 02 fees +200 clearing -200\n", ADJUSTMENT, 3583, 317), **LATE)
+    assert run.break_counts == {"fee_mismatch": 1, "missing_in_ledger": 1}
+
+
+def test_a_line_that_lacks_its_payout_id_is_one_break():
+    lines = LINES.replace("fee=30  payout=po_1", "fee=30") + PAYOUT_LINE
+    assert breaks(reconcile(SALES + PAYOUT, lines, **LATE)) == [("payout_mismatch", "po_1", -970)]
+    unbooked = reconcile(SALES + PAYOUT, lines + "\nl5  fee_1  02  fee -5", **LATE)
+    assert unbooked.break_counts == {"fee_mismatch": 1, "payout_mismatch": 1}
+
+
+@pytest.mark.parametrize(
+    ("entries", "expected"),
+    [
+        (SALES + PAYOUT, ("missing_in_gateway", "ch_2", 1000)),
+        (SALES.split("t2")[0] + PAYOUT, ("payout_mismatch", "po_1", -970)),
+    ],
+)
+def test_a_reported_balance_over_a_missing_line_is_no_second_break(tmp_path, entries, expected):
+    book = new_book(tmp_path, "", entries, LINES.split("l2")[0] + PAYOUT_LINE)
+    book.record_balance("2026-09-02", 3783, "USD")
+    book.record_balance("2026-09-10", 0, "USD")
+    assert breaks(book.reconcile(END)) == [expected]
+    book.record_balance("2026-09-20", 970, "USD")
+    assert breaks(book.reconcile(END)) == [("balance_mismatch", "2026-09-20", -1940), expected]
+
+
+def test_a_break_from_before_a_balance_that_was_right_excuses_no_later_one(tmp_path):
+    book = new_book(tmp_path, "", SALES, LINES.split("l2")[0])
+    book.record_balance("2026-09-10", 2813, "USD")
+    book.record_balance("2026-09-20", 3813, "USD")
+    assert book.reconcile(END).break_counts == {"balance_mismatch": 1, "missing_in_gateway": 1}
+
+
+def test_a_reported_balance_past_the_feeds_reach_waits_for_its_lines(tmp_path):
+    book = new_book(tmp_path, "", SALES + "t3 ch_3 10-05 clearing +500 revenue -500", LINES)
+    book.record_balance("2026-10-05", 4268, "USD")
+    for as_of in ("2026-10-06", "2026-10-20"):
+        run = book.reconcile(as_of)
+        assert (breaks(run), [alert.kind for alert in run.alerts]) == ([], ["stale_feed"])
+    book.ingest_settlements(gateway("l3 ch_3 10-05 charge +500 fee=16"))
+    assert breaks(book.reconcile("2026-10-06")) == [("balance_mismatch", "2026-10-05", -1)]

@@ -116,3 +116,49 @@ def test_an_extract_of_the_clearing_account_alone(match_by, entries):
         entries.replace("+970", "+971").replace("+1000", "+1001").replace("+3000", "+3001")
     )
     assert [(bucket, gap) for bucket, _, gap in breaks(one_more)] == [("amount_mismatch", 1)]
+
+
+RESERVED = LINES.replace("-2883", "-2683") + "l6  rs_1  02  hold -200  payout=po_1\n"
+DAILY_RESERVED = DAILY.replace("2883", "2683").replace("+970 ", "+770  reserve +200")
+
+
+@pytest.mark.parametrize(
+    ("match_by", "ledger", "held"),
+    [
+        ("day", DAILY_RESERVED, {}),
+        ("day", DAILY.replace("2883", "2683") + "h1  JE9  02  reserve +200  clearing -200", {}),
+        ("day", DAILY.replace("2883", "2683") + "h1  rs_1  03  reserve +200  clearing -200", {}),
+        ("day", DAILY.replace("2883", "2683"), {"held": 200}),
+        ("payout", BY_PAYOUT.replace("2883", "2683").replace("fees", "reserve +200 fees"), {}),
+        ("payout", ONE_JOURNAL.replace("+2883", "+2683  reserve +200"), {}),
+    ],
+)
+def test_a_reserve_may_be_booked_in_the_journal_or_apart_or_not_at_all(match_by, ledger, held):
+    run = reconcile(ledger, RESERVED, match_by=match_by)
+    assert (breaks(run), bridge(run)) == ([], {"fees_not_booked": 20, "in_transit": -700} | held)
+
+
+def test_a_release_that_is_all_of_its_day():
+    release = "r1  -  15  clearing +200  reserve -200"
+    run = reconcile(DAILY_RESERVED + release, RESERVED + "l7  -  15  hold +200", match_by="day")
+    assert (breaks(run), buckets(run)["l7"]) == ([], "matched")
+
+
+@pytest.mark.parametrize(
+    ("journal", "difference"),
+    [("+771  fees +30  reserve +200  revenue -1001", 1), ("+770  fees +30  revenue -800", -200)],
+    ids=["a fault beside the reserve", "sales booked net of it"],
+)
+def test_a_reserve_hides_no_fault(journal, difference):
+    ledger = DAILY.replace("2883", "2683").replace("+970   fees +30  revenue -1000", journal)
+    run = reconcile(ledger, RESERVED, match_by="day")
+    assert breaks(run) == [("amount_mismatch", "2026-09-02", difference)]
+
+
+@pytest.mark.parametrize(("day", "payout"), [(770, 2683), (800, 2800)], ids=["net", "gross"])
+def test_a_reserve_in_an_extract(day, payout):
+    first = 1913 if day == 770 else 2000
+    extract = f"d1 - 01 clearing {first}\nd2 - 02 clearing {day}\np1 - 04 clearing -{payout}"
+    settings = {"ledger": {"extract": True}, "gateways": {"default": {"match_by": "day"}}}
+    run = reconcile(extract, RESERVED, settings=settings)
+    assert (breaks(run), buckets(run)["l6"]) == ([], "matched")

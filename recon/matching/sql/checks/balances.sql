@@ -59,26 +59,3 @@ SELECT
     gateway, currency, day,
     running_from + sum(net) OVER (PARTITION BY gateway, currency ORDER BY day) AS balance
 FROM daily JOIN balances USING (gateway, currency);
-
--- A reported balance that is not the sum of the lines. A gap that merely persists is one break.
-INSERT INTO cases BY NAME
-WITH compared AS (
-    SELECT
-        report.*,
-        coalesce(balance, balances.running_from, 0) AS summed,
-        summed - amount AS difference
-    FROM reported AS report
-    ASOF LEFT JOIN running_balances AS running
-        ON running.gateway = report.gateway AND running.currency = report.currency
-        AND running.day <= report.day
-    LEFT JOIN balances ON balances.gateway = report.gateway AND balances.currency = report.currency
-    WHERE report.day BETWEEN getvariable('start') AND getvariable('complete_day')
-)
-
-SELECT
-    name_of([gateway, 'balance', day::VARCHAR, currency]) AS break_id, gateway,
-    day::VARCHAR AS external_ref, 'balance_mismatch' AS bucket, currency, difference,
-    summed AS ledger_amount, amount AS gateway_amount, midnight_of(day) AS occurred_at,
-    difference::VARCHAR AS state
-FROM compared
-QUALIFY difference NOT IN (0, lag(difference, 1, 0) OVER (PARTITION BY gateway, currency ORDER BY day));

@@ -54,6 +54,8 @@ SELECT
         WHEN return_due IS NOT NULL AND sign(received) <> sign(amount) THEN 'failed'
         WHEN is_kept OR (return_due IS NOT NULL AND returns > 0) THEN 'bank_mismatch'
         WHEN received = amount THEN 'deposited'
+        -- The bank agrees with the ledger and the lines, so only the payout's own line is wrong.
+        WHEN received = agreed_amount AND returns = 0 THEN 'open_item'
         WHEN arrives_on < getvariable('start') THEN 'no_statement'
         WHEN returns > 0 THEN 'returned_payout'
         WHEN deposits > 0 THEN 'bank_mismatch'
@@ -61,7 +63,7 @@ SELECT
         WHEN is_late AND is_reached THEN 'missing_in_bank'
         ELSE 'deposit_in_transit'
     END AS status,
-    CASE WHEN status NOT IN ('failed', 'deposited', 'no_statement')
+    CASE WHEN status NOT IN ('failed', 'deposited', 'open_item', 'no_statement')
         THEN name_of([gateway, 'bank', payout_id, currency])
     END AS break_id
 FROM judged;

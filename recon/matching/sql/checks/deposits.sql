@@ -11,8 +11,8 @@ SELECT row_number() OVER () AS no, * FROM bank_rows WHERE booked_on <= getvariab
 
 CREATE TABLE expected_deposits AS
 SELECT
-    row_number() OVER () AS no, payout.gateway, payout.currency, payout.payout_id, bank_ref, amount, paid_at,
-    statement_account AS lot,
+    row_number() OVER () AS no, payout.gateway, payout.currency, payout.payout_id, bank_ref,
+    amount, agreed_amount, paid_at, statement_account AS lot,
     coalesce(arrives_on, payout.day) AS arrives_on,
     CASE WHEN implied THEN arrival.earliest ELSE least(payout.day, arrives_on) END AS first_day,
     arrival.due AS last_day,
@@ -50,7 +50,8 @@ texts AS (
 ),
 
 mentions AS (
-    SELECT DISTINCT names.no AS payout_no, texts.no AS bank_no, abs(texts.amount) = abs(names.amount) AS fits
+    SELECT DISTINCT
+        names.no AS payout_no, texts.no AS bank_no, abs(texts.amount) = abs(names.amount) AS fits
     FROM names
     JOIN texts USING (token, currency)
     WHERE contains(phrase_of(texts.tokens), phrase_of(names.tokens))
@@ -69,10 +70,14 @@ named AS (
 ),
 
 -- A failed payout looks for a deposit only if the bank shows its return.
-wants AS (FROM expected_deposits WHERE (return_due IS NULL OR no IN (SELECT payout_no FROM named)) AND no NOT IN (
-    SELECT payout_no FROM named JOIN bank_lines ON bank_no = bank_lines.no
-    WHERE sign(bank_lines.amount) = (SELECT sign(amount) FROM expected_deposits WHERE no = payout_no)
-)),
+wants AS (
+    SELECT * REPLACE (unnest([amount, agreed_amount]) AS amount)
+    FROM expected_deposits AS payout
+    WHERE (return_due IS NULL OR no IN (SELECT payout_no FROM named)) AND NOT EXISTS (
+        FROM named JOIN bank_lines AS line ON bank_no = line.no
+        WHERE payout_no = payout.no AND sign(line.amount) = sign(payout.amount)
+    )
+),
 
 offers AS (
     SELECT no, account AS lot, currency, amount, booked_on AS day

@@ -1,20 +1,68 @@
 -- Which fee groups can be judged yet, and what is the verdict? One row a group whose fees differ.
+--
+-- Money that is a fee on one side only throws an item and its fees off by the same amount. That is
+-- reported on the items alone, which `told_on` lists.
 CREATE TABLE fee_differences AS
-WITH dated AS (
+WITH differing AS MATERIALIZED (FROM fee_groups WHERE difference <> 0),
+
+unsettled AS NOT MATERIALIZED (
+    FROM cases
+    SEMI JOIN differing USING (gateway, currency)
+    ANTI JOIN by_hand USING (break_id)
+    WHERE bucket IN ('in_transit', 'missing_in_gateway', 'missing_in_ledger', 'amount_mismatch')
+),
+
+-- Each case that may be such money, with the names of the groups that its fee may be in.
+suspects AS (
+    -- A line's fee, booked under the line's reference to an account that is no fee account.
+    SELECT break_id, item.gateway, item.currency, difference AS amount, line.payout_id, line.day
+    FROM unsettled AS item
+    JOIN gateway_lines AS line
+        ON line.gateway = item.gateway AND line.ref = item.external_ref AND line.fee = -difference
+    WHERE ledger_amount IS NOT NULL
+    UNION ALL
+    -- A payout's or month's fees, booked so under its name; or an adjustment booked as a fee.
     SELECT
-        fees.*, payout.ledger_status, if(payout.status = 'mismatch', payout.gap, 0) AS gap, payout.paid_at,
+        break_id, gateway, currency, difference, coalesce(payout_id, external_ref),
+        if(kind = 'adjustment', day_of(occurred_at), NULL)
+    FROM unsettled
+    WHERE if(gateway_amount IS NULL, external_ref IN (SELECT name FROM differing), kind = 'adjustment')
+    UNION ALL
+    -- A line that lacks its payout id: its fee is booked with the payout, and charged to its month.
+    SELECT break_id, gateway, currency, -difference, NULL, unnest([first_day, last_day, day])
+    FROM gateway_payouts
+    JOIN (SELECT *, name AS payout_id FROM differing) USING (gateway, currency, payout_id)
+    WHERE status = 'mismatch' AND abs(difference) <= abs(gap)
+),
+
+told AS (
+    SELECT gateway, currency, basis, name, list(break_id) AS told_on
+    FROM (
+        FROM (SELECT *, unnest([payout_id, day::VARCHAR, strftime(day, '%Y-%m')]) AS name FROM suspects)
+        JOIN differing USING (gateway, currency, name)
+        QUALIFY row_number() OVER (PARTITION BY break_id ORDER BY amount <> difference, basis DESC, name) = 1
+    )
+    GROUP BY gateway, currency, basis, name, difference, differences
+    HAVING sum(amount) = difference OR sum(amount) IN differences
+),
+
+dated AS (
+    SELECT
+        fees.*, payout.ledger_status, payout.paid_at,
+        if(payout.status = 'mismatch', payout.gap, 0) AS gap,
         CASE basis
             WHEN 'payout' THEN payout.day
             WHEN 'month' THEN last_day(try_cast(name || '-01' AS DATE))
             WHEN 'day' THEN try_cast(name AS DATE)
             WHEN 'opening' THEN getvariable('opening_until')
         END AS ends_on
-    FROM fee_groups AS fees
+    FROM (FROM differing LEFT JOIN told USING (gateway, currency, basis, name)) AS fees
     LEFT JOIN gateway_payouts AS payout
         ON basis = 'payout' AND payout.gateway = fees.gateway AND payout.currency = fees.currency
         AND payout.payout_id = name
-    WHERE difference <> 0 AND NOT EXISTS (
-        FROM explained_gaps WHERE gateway = fees.gateway AND currency = fees.currency AND fee_group = name
+    WHERE NOT EXISTS (
+        FROM explained_gaps
+        WHERE gateway = fees.gateway AND currency = fees.currency AND fee_group = name
     )
 )
 
@@ -36,7 +84,7 @@ SELECT
             AND (booked <> 0 OR fees_booked = 'monthly' OR EXISTS (
                 FROM payout_sums WHERE gateway = dated.gateway AND currency = dated.currency
             ))
-    END IS TRUE AND NOT is_before_start
+    END IS TRUE AND NOT is_before_start AND told_on IS NULL
     -- An extract cannot show that a fee is missing, but it can show one too many.
     AND (difference > 0 OR NOT getvariable('is_extract')) AS is_break,
     name_of([dated.gateway, 'fees', basis, dated.name, currency]) AS break_id
@@ -54,3 +102,8 @@ SELECT
     concat_ws(' ', booked, difference) AS state
 FROM fee_differences
 WHERE is_break;
+
+UPDATE cases
+SET detail = told.name
+FROM (SELECT unnest(told_on) AS break_id, name FROM fee_differences) AS told
+WHERE cases.break_id = told.break_id AND bucket <> 'payout_mismatch';

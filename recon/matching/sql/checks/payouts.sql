@@ -80,7 +80,11 @@ SELECT
         ELSE explained_gaps.break_id
     END AS break_id,
     own.ledger_status,
-    coalesce(own.amount, -own_gross) AS amount
+    coalesce(own.amount, -own_gross) AS amount,
+    -- Where its lines and the ledger agree against its own line, what they say that it paid.
+    CASE WHEN ledger_status = 'amount_mismatch' AND own.break_id = explained_gaps.break_id
+        THEN own.amount + gap
+    END AS agreed_amount
 FROM payout_gaps AS payout
 LEFT JOIN explained_gaps USING (gateway, currency, payout_id)
 LEFT JOIN (
@@ -89,6 +93,7 @@ LEFT JOIN (
         gateway, own_currency AS currency, payout_id,
         if(count(home_day) > 0, 'matched_by_hand', arg_min(bucket, (bucket <> 'matched', bucket)))
             AS ledger_status,
+        min(break_id) AS break_id,
         -sum(own_gross) FILTER (bucket <> 'duplicate_line')::HUGEINT AS amount
     FROM new_outcomes
     LEFT JOIN by_hand USING (break_id)

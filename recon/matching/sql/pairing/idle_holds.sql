@@ -25,3 +25,44 @@ FROM (
     WHERE kind = 'hold' AND (NOT own.has_spare OR (gross > 0 AND opposite.has_hold AND NOT opposite.has_spare))
 ) AS idle
 WHERE items.no = idle.no;
+
+-- A summary journal may book the reserves of its day or payout. They then count among its lines.
+-- The sign of that is an account that took exactly their sum; an extract has only the total to go by.
+UPDATE items
+SET is_summary = true, is_alone = false, ref = booked.ref
+FROM (
+    WITH holds AS MATERIALIZED (
+        SELECT
+            no, gateway, currency, if(match_by = 'day', day::VARCHAR, payout_id) AS ref, gross
+        FROM items AS hold
+        JOIN gateways ON gateway = name
+        WHERE kind = 'hold' AND match_by <> 'reference' AND NOT EXISTS (
+            FROM items WHERE side = 'ledger' AND gateway = hold.gateway AND ref = hold.ref
+        )
+    ),
+
+    summed AS (FROM items SEMI JOIN holds USING (gateway, currency, ref) WHERE is_summary),
+
+    shown AS (
+        SELECT item.gateway, item.currency, item.ref, -sum(leg.amount) AS held
+        FROM summed AS item
+        JOIN filed_legs AS leg
+            ON leg.owner = item.id AND leg.gateway = item.gateway AND leg.currency = item.currency
+            AND leg.ref IS NOT DISTINCT FROM item.filed_ref
+        WHERE side = 'ledger' AND role = 'other'
+        GROUP BY item.gateway, item.currency, item.ref, account
+        UNION ALL
+        SELECT
+            gateway, currency, ref,
+            sum(if(side = 'ledger', gross, -gross))
+                + unnest([0, sum(if(side = 'ledger', -fee, fee))])
+        FROM summed
+        WHERE getvariable('is_extract')
+        GROUP BY gateway, currency, ref
+    )
+
+    SELECT no, ref
+    FROM (SELECT *, sum(gross) OVER (PARTITION BY gateway, currency, ref) AS held FROM holds)
+    SEMI JOIN shown USING (gateway, currency, ref, held)
+) AS booked
+WHERE items.no = booked.no;

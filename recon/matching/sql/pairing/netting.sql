@@ -3,7 +3,7 @@
 CREATE TABLE comparable AS
 FROM leftovers
 WHERE NOT is_alone AND ref IN (SELECT ref FROM items GROUP BY ref HAVING count(*) > 1) AND (
-    side = 'ledger' OR kind NOT IN ('hold', 'conversion') OR NOT EXISTS (
+    side = 'ledger' OR is_summary OR kind NOT IN ('hold', 'conversion') OR NOT EXISTS (
         FROM leftovers AS other
         WHERE other.side = 'gateway' AND other.kind NOT IN ('hold', 'conversion')
             AND other.gateway = leftovers.gateway AND other.ref = leftovers.ref

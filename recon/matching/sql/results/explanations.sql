@@ -12,7 +12,10 @@ WITH worded AS (
         CASE WHEN external_ref IS NULL THEN 'with no reference' ELSE 'under ' || external_ref END AS named,
         CASE kind WHEN 'summary' THEN 'lines' WHEN 'adjustment' THEN 'an adjustment'
             ELSE 'a ' || coalesce(kind, 'line') END AS what,
-        format('The ledger has {} {} and the gateway {}', ours, named, theirs) AS both_say
+        format('The ledger has {} {} and the gateway {}', ours, named, theirs) AS both_say,
+        detail IS NOT NULL
+            AND bucket IN ('missing_in_gateway', 'missing_in_ledger', 'amount_mismatch') AS is_fee,
+        if(is_fee, '; the fees for ' || detail || ' are off the same way.', '.') AS ending
     FROM query_table(source)
 )
 
@@ -21,11 +24,11 @@ SELECT
     getvariable('today') - day AS age_days,
     CASE bucket
         WHEN 'missing_in_gateway' THEN format(
-            'The ledger booked {} {} on {}, and the gateway has no line for it, due by {}.',
-            ours, named, day, due)
+            'The ledger booked {} {} on {}, and the gateway has no line for it, due by {}{}',
+            ours, named, day, due, ending)
         WHEN 'missing_in_ledger' THEN format(
-            'The gateway reported {} of {} {} on {}, and the ledger has no entry for it, due by {}.',
-            what, theirs, named, day, due)
+            'The gateway reported {} of {} {} on {}, and the ledger has no entry for it, due by {}{}',
+            what, theirs, named, day, due, ending)
         WHEN 'duplicate_entry' THEN format(
             'The ledger booked {} {} again on {}, and the gateway has no second line.', ours, named, day)
         WHEN 'duplicate_line' THEN format(
@@ -34,7 +37,7 @@ SELECT
         WHEN 'amount_mismatch' THEN both_say || CASE
             WHEN ledger_amount::HUGEINT * 100 = gateway_amount OR ledger_amount = gateway_amount::HUGEINT * 100
                 THEN ': one is 100 times the other, as when major and minor units are confused.'
-            ELSE format(', a difference of {}.', gap) END
+            ELSE format(', a difference of {}{}', gap, ending) END
         WHEN 'fee_netted' THEN format('{}: the {} fee is netted off, and is on no fee account.', both_say, gap)
         WHEN 'fx_difference' THEN format('{} after conversion: {} is more than rounding.', both_say, gap)
         WHEN 'fx_rate' THEN format('{} after conversion: {} is within the tolerance.', both_say, gap)
@@ -63,8 +66,8 @@ SELECT
         WHEN 'over_refund' THEN format(
             'Charge {} of {} has been refunded {}, which is {} too much.', external_ref, theirs, ours, gap)
         WHEN 'balance_mismatch' THEN format(
-            'The gateway reported a balance of {} on {}, but its lines to that day sum to {}.',
-            theirs, day, ours)
+            'The gateway reported a balance of {} on {}, but its lines to that day sum to {}{}.',
+            theirs, day, ours, if(is_break, '', ' so far'))
         WHEN 'opening_difference' THEN format(
             'The two opening balances differ by {} that no opening item explains.', gap)
         WHEN 'missing_in_bank' THEN format(
@@ -80,7 +83,13 @@ SELECT
             external_ref, theirs, day)
         WHEN 'other_bank_line' THEN format('The bank booked {} on {}, which is no payout.', ours, day)
     END AS explanation,
-    CASE bucket
+    CASE (CASE WHEN is_fee THEN 'fee' WHEN waits_on IS NULL THEN bucket END)
+        WHEN 'fee' THEN if(
+            ledger_amount IS NULL,
+            'It seems to be booked as a fee. Reverse that and book it under this reference on '
+            || 'another account, or accept it.',
+            'It seems to be a fee on an account of its own. Add that to fee_accounts, or move it '
+            || 'to a fee account with an entry that corrects this one.')
         WHEN 'missing_in_gateway' THEN
             'If the payment failed, reverse the entry; otherwise export those days again or correct its reference.'
         WHEN 'missing_in_ledger' THEN 'Book it under this reference, or match it to the entry that has another.'
