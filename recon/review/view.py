@@ -42,7 +42,7 @@ class View:
         self._prepared.discard(work)
 
     def catch_up(self) -> None:
-        """Take in the journal's new decisions. Only those that change the pairing need a run."""
+        """Take in the journal's new decisions. Few change what the matcher would find."""
         news = self.log.read(self.store.journal.head())
         if any(map(self._changes_pairing, news)):
             self.reload()
@@ -53,7 +53,7 @@ class View:
 
     def refresh(self) -> None:
         self.catch_up()
-        if self.rows_moved() or self._posts():
+        if self.rows_moved() or self._posts() or any(map(self._is_hand_match, self._unseen())):
             self.reload()
 
     @property
@@ -128,10 +128,12 @@ class View:
             yield
         self.catch_up()
 
+    def _unseen(self) -> list[Decision]:
+        return [d for d in self.log.decisions.values() if d.number > self.result.snapshot.seq]
+
     def _posts(self) -> list[Decision]:
         """The decisions whose entries the run has not seen."""
-        seq = self.result.snapshot.seq
-        return [d for d in self.log.decisions.values() if d.number > seq and d.transactions]
+        return [decision for decision in self._unseen() if decision.transactions]
 
     def _update(self, cases: Sequence[Case], needs_rows: bool) -> None:
         self.catch_up()
@@ -154,9 +156,23 @@ class View:
     def _changes_pairing(self, decision: Decision) -> bool:
         subject = self.log.subject(decision)
         if subject.action != "adjust":
-            return bool(subject.items or decision.transactions)
+            return bool(subject.items or decision.transactions) or self._moves_fees(decision)
         effect = self.log.effect(subject)  # undoing a post that the run has seen reopens its case
         return effect is not None and effect.number <= self.result.snapshot.seq
+
+    def _is_hand_match(self, decision: Decision) -> bool:
+        subject = self.log.subject(decision)
+        return subject.action == "match" and self.log.effect(subject) is not None
+
+    def _moves_fees(self, decision: Decision) -> bool:
+        """Whether the fee check, which takes a match by hand as a pair, has more to say."""
+        if not self._is_hand_match(decision):
+            return False
+        gateways = self.result.snapshot.settings.gateways
+        monthly = [name for name, gateway in gateways.items() if gateway.fees_booked == "monthly"]
+        bind_rows(self.con, "monthly_gateways", monthly, "VARCHAR")
+        bind_rows(self.con, "matched_ids", self.log.subject(decision).break_ids, "VARCHAR")
+        return bool(notes.steps.rows(self.con, "moves_fees"))
 
 
 def listed(things: Sequence[str], separator: str = ", ") -> str:

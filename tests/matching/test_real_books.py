@@ -9,6 +9,7 @@ from tests.scenario import breaks, bridge, new_book, reconcile
 
 PAID = LINES + PAYOUT_LINE + "\n"
 NET_PAYOUT = "t9  po_1  03  bank +3783  clearing -3783\n"
+NET_SALE = NET_PAYOUT + "t1  ch_1  01  clearing +2813  fees +87  revenue -2900\n"
 FAILED = PAID + "la  txn_a  08  adjustment +3783  of=po_1\n"
 DAYS = "d1 - 01 clearing +2000 revenue -2000\nd2 - 02 clearing +1000 revenue -1000\n"
 CLOSED_LINES = SUMMARY_LINES.split("l5")[0]
@@ -215,8 +216,31 @@ def test_a_payout_matched_by_hand_still_has_its_fees_checked(tmp_path, fee, expe
     late = f"t9  JE7  21  bank +3783  fees +{fee}  clearing -{3783 + fee}"
     book = new_book(tmp_path, "", SALES + late, PAID)
     both = book.reconcile("2026-09-30").breaks["break_id"].to_list()
-    book.review("analyst").match(both, "booked late")
-    assert breaks(book.current_run()) == breaks(book.reconcile("2026-09-30")) == expected
+    desk = book.review("analyst")
+    decision = desk.match(both, "booked late")
+    assert breaks(desk.run) == breaks(book.current_run()) == expected
+    assert breaks(book.reconcile("2026-09-30")) == expected
+    desk.undo(decision)
+    assert sorted(desk.run.breaks["break_id"]) == sorted(both)
+
+
+@pytest.mark.parametrize(
+    ("entries", "runs_again", "expected"),
+    [
+        (SALES.replace("ch_2", "typo") + PAYOUT, False, []),
+        (NET_SALE + "t2 typo 01 clearing +970 fees +30 revenue -1000", False, []),
+        (NET_SALE + "t2 typo 01 clearing +975 fees +25 revenue -1000", True, [-5]),
+        (NET_SALE + "t2 typo 01 clearing +1000 revenue -1000", True, [-30]),
+    ],
+)
+def test_a_sale_matched_by_hand_has_its_fee_checked_at_once(
+    tmp_path, entries, runs_again, expected
+):
+    desk = new_book(tmp_path, "", entries, PAID).review("analyst", "2026-09-30")
+    before = desk.run
+    desk.match(before.breaks["break_id"].to_list(), "a typo")
+    assert breaks(desk.run) == [("fee_mismatch", "po_1", amount) for amount in expected]
+    assert (desk.run is not before) == runs_again
 
 
 def test_a_small_credit_that_names_a_payout_does_not_excuse_its_deposit():

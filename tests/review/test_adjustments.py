@@ -101,6 +101,21 @@ def test_a_journal_for_another_ledger_clears_its_items_under_new_ids(tmp_path):
     assert adjust(book, "--out", str(second))["written"] == 0
 
 
+def test_a_journal_that_the_other_ledger_booked_twice_is_taken_back(tmp_path):
+    book = new_book(tmp_path, f"{TOLERANT}[ledger]\nexternal = true", LEDGER, LINES)
+    first, second, third = (tmp_path / f"{name}.csv" for name in ("first", "second", "third"))
+    for path in (first, second):
+        open_desk(book).export_adjustments(path)
+    book.ingest_ledger(under_new_ids(first))
+    booked_once = book.balances().sort("account").select("account", "balance").rows()
+    book.ingest_ledger(under_new_ids(second))
+
+    assert len(open_desk(book).export_adjustments(third)) == 6
+    book.ingest_ledger(under_new_ids(third))
+    assert book.balances().sort("account").select("account", "balance").rows() == booked_once
+    assert breaks(book.reconcile(END)) == [] and open_desk(book).adjustments().is_empty()
+
+
 def test_a_journal_that_was_also_posted_adds_nothing(tmp_path):
     book = new_book(tmp_path, "", *FAR)
     desk = open_desk(book)

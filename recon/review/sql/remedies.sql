@@ -1,15 +1,16 @@
 -- What entry clears each case? `remedies` has one row a leg, and `chosen_adjustments` adds ids and dates.
 
--- The legs behind a movement, net of corrections. Of a journal that covers several references, only those under its own.
+-- The legs behind a movement, net of corrections. Where those make other movements too, only the
+-- legs under its own reference and currency.
 CREATE OR REPLACE TABLE anchor_legs AS
 WITH RECURSIVE
 links AS (SELECT DISTINCT transaction_id, corrected(corrects, memo) AS corrects FROM anchor_entries),
 
 -- The row of a folded movement may be a correction's, so open ones are told by their id.
-own_movements AS (
-    SELECT transaction_id
+movements AS (
+    SELECT row_id, transaction_id, coalesce(id, transaction_id) AS owner, gross
     FROM anchor_entries JOIN outcomes USING (row_id)
-    WHERE side = 'ledger' AND coalesce(id, transaction_id) = transaction_id
+    WHERE side = 'ledger'
 ),
 
 chains AS (
@@ -20,7 +21,15 @@ chains AS (
     SELECT break_id, links.transaction_id
     FROM chains JOIN links ON corrects = chains.transaction_id
     -- A correction that is a movement of its own, such as a refund, has not folded.
-    WHERE links.transaction_id NOT IN (FROM own_movements)
+    WHERE links.transaction_id NOT IN (SELECT owner FROM movements)
+),
+
+shared AS (
+    SELECT break_id
+    FROM chains JOIN movements USING (transaction_id)
+    WHERE gross <> 0
+    GROUP BY ALL
+    HAVING count(*) > 1
 ),
 
 legs AS (
@@ -29,9 +38,14 @@ legs AS (
     JOIN anchor_entries AS entry USING (transaction_id)
     JOIN anchors USING (break_id)
     WHERE entry.occurred_at <= getvariable('as_of')
-    QUALIFY entry.external_ref = anchors.ref OR count(DISTINCT entry.external_ref) FILTER (
-        entry.account IN (SELECT account FROM gateway_accounts)
-    ) OVER (PARTITION BY break_id, entry.transaction_id) <= 1
+    QUALIFY break_id NOT IN (FROM shared) OR (entry.currency = anchors.currency AND (
+        entry.external_ref = anchors.ref OR bool_and(entry.external_ref = anchors.ref) FILTER (
+            entry.account IN (SELECT account FROM gateway_accounts)
+        ) OVER (PARTITION BY break_id, entry.transaction_id)
+    ))
+    UNION ALL
+    SELECT break_id, account, amount, currency, external_ref
+    FROM copies JOIN anchor_entries USING (row_id)
 )
 
 SELECT break_id, account, sum(legs.amount)::BIGINT AS amount, currency, external_ref
@@ -77,8 +91,7 @@ WITH heads AS (
         item.break_id, gateway, bucket, item.currency, difference, anchors.transaction_id AS corrects,
         coalesce(anchors.at, item.occurred_at) AS occurred_at,
         CASE
-            WHEN bucket <> 'fee_mismatch'
-                THEN coalesce(entry.external_ref, CASE WHEN NOT is_summary THEN anchors.ref END)
+            WHEN bucket <> 'fee_mismatch' THEN if(is_summary, entry.external_ref, anchors.ref)
             WHEN detail <> 'opening' THEN item.external_ref
             ELSE (
                 SELECT min(payout_id) FROM payout_facts
@@ -94,6 +107,7 @@ WITH heads AS (
 ),
 
 -- The account that took the wrong amount. An extract of the clearing account does not show it.
+-- `misfiled` is one that took just the fee, and is no fee account.
 contras AS (
     SELECT break_id, arg_max(account, (abs(amount), account)) AS contra,
         min(account) FILTER (bucket = 'fee_netted' AND amount = -difference AND amount > 0) AS misfiled
@@ -109,14 +123,14 @@ two_legged AS (
             WHEN bucket = 'fee_mismatch' THEN [fee_account, clearing]
             WHEN bucket = 'fx_rounding' THEN [clearing, getvariable('rounding_account')]
             WHEN bucket IN ('fx_rate', 'fx_difference') THEN [clearing, getvariable('rate_account')]
-            -- The fee has a leg, on an account that is no fee account: move it, never book it again.
-            WHEN misfiled IS NOT NULL THEN [fee_account, misfiled]
-            WHEN bucket = 'duplicate_entry' OR break_id IN (FROM fees_elsewhere) OR fee_account IS NULL
-                THEN [clearing, coalesce(contra, 'revenue')]
-            ELSE [fee_account, coalesce(contra, 'revenue')]
+            WHEN bucket <> 'fee_netted' OR break_id IN (FROM fees_elsewhere)
+                OR (fee_account IS NULL AND misfiled IS NULL)
+                THEN [clearing, coalesce(misfiled, contra, 'revenue')]
+            ELSE [fee_account, coalesce(misfiled, contra, 'revenue')]
         END AS accounts
     FROM heads LEFT JOIN contras USING (break_id)
-    WHERE bucket <> 'duplicate_entry' OR (getvariable('is_extract') AND contra IS NULL)
+    WHERE bucket NOT IN ('duplicate_entry', 'amount_mismatch', 'missing_in_gateway')
+        OR (getvariable('is_extract') AND contra IS NULL)
 ),
 
 legs AS (
@@ -132,6 +146,9 @@ legs AS (
     FROM anchor_legs AS leg
     JOIN heads USING (break_id)
     ANTI JOIN two_legged USING (break_id)
+    QUALIFY difference = sum(amount) FILTER (
+        leg.currency = heads.currency AND (account = clearing OR account IN fee_accounts)
+    ) OVER (PARTITION BY break_id)
 )
 
 SELECT legs.*, gateway, bucket, corrects, occurred_at

@@ -2,7 +2,8 @@
 --
 -- An open item's fee is no second break. The ledger may have booked it (with the payout) or not
 -- (with the missing charge), so `differences` holds each reading. Any that is zero clears the group;
--- otherwise `difference` is the one that fits how the settled items' fees were booked.
+-- otherwise `difference` is the one that fits how the settled items' fees were booked, which is what
+-- will be left once the open items are adjusted.
 CREATE TABLE fee_groups AS
 WITH styles AS (
     SELECT
@@ -122,24 +123,35 @@ summed AS (
         sum(booked_fee) AS booked,
         sum(charged) AS charged_in_all,
         coalesce(bool_or(booked_fee <> 0 AND lump IS NULL AND NOT is_open), false) AS with_charges,
+        with_charges AND sum(2 * booked_fee - charged) FILTER (lump IS NULL AND NOT is_open) >= 0
+            AS mostly_with_charges,
         coalesce(sum(booked_fee) FILTER (lump = 'payout'), 0) AS with_payouts,
         coalesce(bool_or(bucket = 'opening'), false) AS has_opening,
         [
             coalesce(sum(booked_fee - charged) FILTER (NOT is_open), 0),
-            sum(booked_fee - charged),
-            coalesce(sum(booked_fee - charged) FILTER (bucket IS DISTINCT FROM 'before_start'), 0),
-            sum(booked_fee - CASE WHEN bucket = 'duplicate_line' THEN 0 ELSE charged END),
-            sum(booked_fee - CASE WHEN bucket IN ('duplicate_line', 'fee_netted') THEN 0 ELSE charged END)
+            sum(if(bucket = 'duplicate_entry', 0, booked_fee - charged)),
+            sum(if(bucket IN ('duplicate_entry', 'before_start'), 0, booked_fee - charged)),
+            sum(if(bucket IN ('duplicate_entry', 'duplicate_line'), 0, booked_fee - charged)),
+            sum(CASE
+                WHEN bucket IN ('duplicate_entry', 'duplicate_line') THEN 0
+                WHEN bucket = 'fee_netted' THEN booked_fee
+                ELSE booked_fee - charged
+            END)
         ] AS differences
     FROM (FROM placed UNION ALL BY NAME FROM invoiced)
     GROUP BY ALL
 )
 
 SELECT
-    *,
+    summed.*,
     CASE
         WHEN 0 IN differences THEN 0
-        WHEN with_charges THEN differences[1]
-        ELSE list_reduce(differences[2:], lambda best, next: if(abs(next) < abs(best), next, best))
+        WHEN mostly_with_charges THEN differences[1]
+        -- An invoice covers netted fees too.
+        ELSE list_reduce(
+            differences[2:if(is_monthly, 4, 5)],
+            lambda best, next: if(abs(next) < abs(best), next, best)
+        )
     END AS difference
-FROM summed;
+FROM summed
+JOIN (SELECT name AS gateway, fees_booked = 'monthly' AS is_monthly FROM gateways) USING (gateway);

@@ -1,14 +1,18 @@
 -- Which corrections fold, and into which transaction? One row a correction that does.
 CREATE TABLE folds AS
 WITH RECURSIVE
-corrections AS (
-    SELECT transaction_id, corrects
+links AS (
+    SELECT transaction_id, corrects, is_adjustment
     FROM transactions
     WHERE corrects <> transaction_id AND corrects IN (SELECT transaction_id FROM transactions)
 ),
 
+-- An adjustment that recon proposed always folds, and has no say in whether others do.
+corrections AS (SELECT transaction_id, corrects FROM links WHERE NOT is_adjustment),
+
 nearby_legs AS (
     FROM legs
+    ANTI JOIN (FROM links WHERE is_adjustment) USING (transaction_id)
     WHERE transaction_id IN (
         SELECT unnest([transaction_id, corrects]) FROM corrections
         UNION ALL
@@ -88,12 +92,7 @@ standing AS (
         AND NOT EXISTS (FROM offered WHERE gateway = done.gateway AND ref = done.ref)
 ),
 
--- An adjustment that recon proposed is never a payment of its own.
-folding AS (
-    FROM corrections
-    WHERE transaction_id NOT IN (FROM standing)
-        OR transaction_id IN (SELECT transaction_id FROM transactions WHERE is_adjustment)
-),
+folding AS (FROM links WHERE transaction_id NOT IN (FROM standing)),
 
 -- Walking down from the roots never enters a circle of corrections, whose members stay as they are.
 chains AS (
