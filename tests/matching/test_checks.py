@@ -349,6 +349,13 @@ def test_one_adjustment_excuses_one_fee():
     assert run.break_counts == {"fee_mismatch": 1, "missing_in_ledger": 1}
 
 
+def test_a_wrong_fee_in_the_export_is_not_told_again_for_its_month():
+    entries = SALES + "t9 po_1 03 bank +3783 clearing -3783\nti inv 30 fees +117 clearing -117"
+    lines = LINES.replace("fee=30", "fee=31") + PAYOUT_LINE
+    run = reconcile(entries, lines, fees_booked="monthly", **LATE)
+    assert breaks(run) == [("payout_mismatch", "po_1", -1)]
+
+
 def test_a_line_that_lacks_its_payout_id_is_one_break():
     lines = LINES.replace("fee=30  payout=po_1", "fee=30") + PAYOUT_LINE
     assert breaks(reconcile(SALES + PAYOUT, lines, **LATE)) == [("payout_mismatch", "po_1", -970)]

@@ -8,6 +8,7 @@ from tests.matching.test_summary_books import LINES as SUMMARY_LINES
 from tests.scenario import breaks, bridge, new_book, reconcile
 
 PAID = LINES + PAYOUT_LINE + "\n"
+UNLISTED = LINES.replace("payout=po_1", "") + PAYOUT_LINE + "\n"
 NET_PAYOUT = "t9  po_1  03  bank +3783  clearing -3783\n"
 NET_SALE = NET_PAYOUT + "t1  ch_1  01  clearing +2813  fees +87  revenue -2900\n"
 FAILED = PAID + "la  txn_a  08  adjustment +3783  of=po_1\n"
@@ -115,6 +116,32 @@ FAULTY = {
         l3  ch_2  10  charge +9000   fee=270
         """,
         [("fee_mismatch", "2026-09", -270)],
+    ),
+    "a wrong line before a manual payout": (
+        SALES + PAYOUT,
+        UNLISTED.replace("+1000", "+999"),
+        [("amount_mismatch", "ch_2", 1)],
+    ),
+    "a missing line before a manual payout": (
+        SALES + PAYOUT,
+        UNLISTED.replace("l2  ch_2  01  charge +1000  fee=30", ""),
+        [("missing_in_gateway", "ch_2", 1000)],
+    ),
+    "a doubled refund line before one manual payout, and too much in the next": (
+        SALES
+        + """
+        t3  re_1  02  clearing -100  refunds +100
+        t8  po_1  03  bank +3683  fees +117  clearing -3800
+        t9  po_2  08  bank +100  clearing -100
+        """,
+        UNLISTED.replace("3783", "3683")
+        + "l3 re_1 02 refund -100\nl4 re_1 02 refund -100\nl5 - 08 payout -100 payout=po_2",
+        [("duplicate_line", "re_1", 100), ("payout_mismatch", "po_2", -100)],
+    ),
+    "a fee line that the export lacks": (
+        SALES + "t8 fee_1 02 fees +50 clearing -50\nt9 po_1 03 bank +3733 fees +117 clearing -3850",
+        PAID.replace("3783", "3733"),
+        [("payout_mismatch", "po_1", 50)],
     ),
     "a fee line on another account": (
         SALES + "t5  fee_1  02  software +200  clearing -200",

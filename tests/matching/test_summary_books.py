@@ -128,6 +128,7 @@ DAILY_RESERVED = DAILY.replace("2883", "2683").replace("+970 ", "+770  reserve +
         ("day", DAILY_RESERVED, {}),
         ("day", DAILY.replace("2883", "2683") + "h1  JE9  02  reserve +200  clearing -200", {}),
         ("day", DAILY.replace("2883", "2683") + "h1  rs_1  03  reserve +200  clearing -200", {}),
+        ("day", DAILY.replace("+2883", "+2683  reserve +200"), {}),
         ("day", DAILY.replace("2883", "2683"), {"held": 200}),
         ("payout", BY_PAYOUT.replace("2883", "2683").replace("fees", "reserve +200 fees"), {}),
         ("payout", ONE_JOURNAL.replace("+2883", "+2683  reserve +200"), {}),

@@ -33,6 +33,11 @@ suspects AS (
     FROM gateway_payouts
     JOIN (SELECT *, name AS payout_id FROM differing) USING (gateway, currency, payout_id)
     WHERE status = 'mismatch' AND abs(difference) <= abs(gap)
+    UNION ALL
+    -- A fee that is wrong in the export, or missing from it, is all of its payout's gap.
+    SELECT break_id, gateway, currency, gap, payout_id, unnest([first_day, last_day, day])
+    FROM gateway_payouts
+    WHERE status = 'mismatch' AND gap IN (SELECT difference FROM differing)
 ),
 
 told AS (

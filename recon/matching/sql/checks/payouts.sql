@@ -3,22 +3,32 @@ CREATE TABLE explained_gaps AS
 WITH gaps AS (FROM payout_gaps WHERE gap <> 0),
 
 -- An item that has lines in the payout: all of it is too much, or it is off by the difference.
+-- A line in no payout belongs to the first one after it that lists none and has such a gap.
 by_member AS (
-    SELECT gaps.gateway, gaps.currency, gaps.payout_id, min(break_id) AS break_id
+    SELECT gateway, currency, payout_id, min(break_id) AS break_id
     FROM (
-        SELECT
-            break_id, gateway, own_currency AS currency, payout_id,
-            sum(own_gross - fee) FILTER (side = 'gateway') AS net,
-            sum(CASE WHEN side = 'gateway' THEN own_gross ELSE -own_gross END) AS excess,
-            sum(CASE WHEN side = 'gateway' THEN fee ELSE -fee END) AS excess_fee,
-            bool_or(side = 'ledger') AS has_both
-        FROM open_items
-        SEMI JOIN gaps USING (gateway, payout_id)
-        GROUP BY ALL
-        HAVING bool_or(side = 'gateway')
+        SELECT gaps.gateway, gaps.currency, gaps.payout_id, break_id
+        FROM (
+            SELECT
+                break_id, gateway, own_currency AS currency, payout_id,
+                min(day) FILTER (side = 'gateway') AS day,
+                sum(if(side = 'gateway', own_gross, -own_gross))
+                    - unnest([
+                        sum(if(side = 'gateway', fee, -fee)),
+                        if(bool_or(side = 'ledger'), 0, NULL)
+                    ]) AS gap
+            FROM open_items
+            WHERE (gateway, coalesce(payout_id, '')) IN (
+                SELECT (gateway, unnest([payout_id, if(lines = 0, '', payout_id)])) FROM gaps
+            )
+            GROUP BY break_id, gateway, own_currency, payout_id
+            HAVING bool_or(side = 'gateway')
+        ) AS item
+        JOIN gaps USING (gateway, currency, gap)
+        WHERE coalesce(item.payout_id = gaps.payout_id, gaps.lines = 0 AND item.day <= gaps.day)
+        QUALIFY item.payout_id IS NOT NULL
+            OR row_number() OVER (PARTITION BY break_id ORDER BY paid_at, gaps.payout_id) = 1
     )
-    JOIN gaps USING (gateway, currency, payout_id)
-    WHERE CASE WHEN has_both THEN gap IN (excess, excess - excess_fee) ELSE gap = net END
     GROUP BY ALL
 ),
 
@@ -36,7 +46,7 @@ wanted AS (
             FROM gaps
             JOIN fee_groups USING (gateway, currency)
             WHERE difference <> 0 AND name IN (
-                payout_id, strftime(first_day, '%Y-%m'), strftime(last_day, '%Y-%m')
+                payout_id, strftime(coalesce(first_day, day), '%Y-%m'), strftime(last_day, '%Y-%m')
             )
         )
         ANTI JOIN by_member USING (gateway, currency, payout_id)

@@ -26,18 +26,21 @@ FROM (
 ) AS idle
 WHERE items.no = idle.no;
 
--- A summary journal may book the reserves of its day or payout. They then count among its lines.
--- The sign of that is an account that took exactly their sum; an extract has only the total to go by.
+-- A summary journal may book the reserves of its day or payout, or of the day's payouts. They count
+-- among its lines if an account took exactly their sum. An extract has only its total to go by.
 UPDATE items
 SET is_summary = true, is_alone = false, ref = booked.ref
 FROM (
     WITH holds AS MATERIALIZED (
         SELECT
-            no, gateway, currency, if(match_by = 'day', day::VARCHAR, payout_id) AS ref, gross
+            no, gateway, currency, hold.gross, unnest([1, 2]) AS way,
+            unnest(if(match_by = 'day', [hold.day, payout.day]::VARCHAR[], [payout_id])) AS ref
         FROM items AS hold
         JOIN gateways ON gateway = name
+        LEFT JOIN payout_sums AS payout USING (gateway, currency, payout_id)
         WHERE kind = 'hold' AND match_by <> 'reference' AND NOT EXISTS (
-            FROM items WHERE side = 'ledger' AND gateway = hold.gateway AND ref = hold.ref
+            FROM items AS own
+            WHERE own.side = 'ledger' AND own.gateway = hold.gateway AND own.ref = hold.ref
         )
     ),
 
@@ -61,8 +64,9 @@ FROM (
         GROUP BY gateway, currency, ref
     )
 
-    SELECT no, ref
-    FROM (SELECT *, sum(gross) OVER (PARTITION BY gateway, currency, ref) AS held FROM holds)
+    SELECT no, arg_min(ref, way) AS ref
+    FROM (SELECT *, sum(gross) OVER (PARTITION BY gateway, currency, ref, way) AS held FROM holds)
     SEMI JOIN shown USING (gateway, currency, ref, held)
+    GROUP BY no
 ) AS booked
 WHERE items.no = booked.no;
