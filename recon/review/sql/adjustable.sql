@@ -7,7 +7,9 @@ SELECT break_id, row_id
 FROM (SELECT *, 'brk_' || split_part(adjustment_id, '_', 2) AS break_id FROM adjustment_entries)
 SEMI JOIN (FROM cases WHERE bucket IN ('amount_mismatch', 'missing_in_gateway')) USING (break_id)
 WHERE occurred_at <= getvariable('as_of')
-QUALIFY rank() OVER (PARTITION BY break_id ORDER BY length(adjustment_id) DESC, adjustment_id DESC) = 1
+QUALIFY rank() OVER (
+    PARTITION BY break_id ORDER BY length(adjustment_id) DESC, adjustment_id DESC
+) = 1
     AND rank() OVER (PARTITION BY adjustment_id ORDER BY occurred_at, transaction_id) > 1;
 
 CREATE OR REPLACE TABLE adjustable AS

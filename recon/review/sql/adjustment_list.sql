@@ -1,4 +1,5 @@
--- The adjustments that were asked for, as a program reads them. One row an adjustment, with its legs.
+-- The adjustments that were asked for, as a program reads them. One row an adjustment, with its
+-- legs.
 SELECT
     adjustment_id, break_id, bucket, gateway, status, day_of(occurred_at) AS date, corrects,
     list({

@@ -2,8 +2,9 @@
 -- ledger may have given it new ids, so its memo says so too.
 SELECT
     position::UINTEGER AS position,
-    regexp_extract(concat_ws(' ', memo, transaction_id), '(?:^|[ :])(adj_[0-9a-f]{16}_\d{1,9})\b', 1)
-        AS adjustment_id,
+    regexp_extract(
+        concat_ws(' ', memo, transaction_id), '(?:^|[ :])(adj_[0-9a-f]{16}_\d{1,9})\b', 1
+    ) AS adjustment_id,
     transaction_id,
     occurred_at
 FROM part_rows

@@ -1,7 +1,7 @@
 -- Does a match by hand leave fees to be judged anew? One row a gateway and currency where it does.
 --
--- A payout's fees are judged once it has matched. Otherwise the two sides' fees must differ, and not
--- merely because this ledger books its fees in lumps.
+-- A payout's fees are judged once it has matched. Otherwise the two sides' fees must differ, and
+-- not merely because this ledger books its fees in lumps.
 SELECT gateway, own_currency
 FROM outcomes
 WHERE is_open AND break_id IN (SELECT unnest(getvariable('matched_ids')))

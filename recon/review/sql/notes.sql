@@ -61,18 +61,23 @@ SELECT
         WHEN decision NOT IN (SELECT decision FROM rulings) THEN 'replaced'
         ELSE 'standing'
     END AS status,
-    summary, coalesce(named.cases, 0) AS cases, approved_by, changed, target, first_item_at, last_item_at
+    summary, coalesce(named.cases, 0) AS cases, approved_by, changed, target, first_item_at,
+    last_item_at
 FROM logged
 LEFT JOIN (
-    SELECT decision, count(*) AS cases, min(occurred_at) AS first_item_at, max(occurred_at) AS last_item_at
+    SELECT
+        decision, count(*) AS cases, min(occurred_at) AS first_item_at,
+        max(occurred_at) AS last_item_at
     FROM decision_cases GROUP BY decision
 ) AS named USING (decision)
-LEFT JOIN (SELECT target AS decision, who AS approved_by FROM logged WHERE action = 'approve') USING (decision)
+LEFT JOIN (SELECT target AS decision, who AS approved_by FROM logged WHERE action = 'approve')
+    USING (decision)
 LEFT JOIN (
     SELECT
         decision,
         array_to_string(min_by(change, part, 3), '; ')
-            || CASE WHEN count(*) > 3 THEN format('; and {:,} more', count(*) - 3) ELSE '' END AS changed
+            || CASE WHEN count(*) > 3 THEN format('; and {:,} more', count(*) - 3) ELSE '' END
+                AS changed
     FROM lapses GROUP BY decision
 ) USING (decision);
 
@@ -89,7 +94,8 @@ FROM (
     FROM decision_cases JOIN live_decisions USING (decision)
     WHERE action IN ('comment', 'assign')
     UNION ALL BY NAME
-    SELECT break_id, decision, 'pending' AS action FROM decision_cases SEMI JOIN pending_decisions USING (decision)
+    SELECT break_id, decision, 'pending' AS action
+    FROM decision_cases SEMI JOIN pending_decisions USING (decision)
     UNION ALL BY NAME
     SELECT break_id, decision, format('Decision {} lapsed: {}.', decision, change) AS change
     FROM decision_cases JOIN lapses USING (decision, part)

@@ -14,15 +14,19 @@ rates AS (
     SELECT feed, days.kind, days.currency, day, millionths, fixed
     FROM (SELECT DISTINCT feed, kind, currency, day FROM audited) AS days
     JOIN fee_rates AS rate
-        ON gateway = feed AND rate.kind = days.kind AND coalesce(rate.currency = days.currency, true)
+        ON gateway = feed AND rate.kind = days.kind
+        AND coalesce(rate.currency = days.currency, true)
         AND day BETWEEN effective_from AND effective_to
     QUALIFY row_number() OVER (
-        PARTITION BY feed, days.kind, days.currency, day ORDER BY rate.currency IS NULL, effective_from DESC
+        PARTITION BY feed, days.kind, days.currency, day
+        ORDER BY rate.currency IS NULL, effective_from DESC
     ) = 1
 ),
 
 fee_lines AS (
-    SELECT min(row_id) FILTER (kind <> 'fee') AS row_id, sum(fee - amount::HUGEINT) FILTER (kind = 'fee') AS apart
+    SELECT
+        min(row_id) FILTER (kind <> 'fee') AS row_id,
+        sum(fee - amount::HUGEINT) FILTER (kind = 'fee') AS apart
     FROM audited
     WHERE key IN (SELECT key FROM audited WHERE kind = 'fee' AND key <> 0)
     GROUP BY feed, key, key_check, currency

@@ -1,10 +1,13 @@
--- What entry clears each case? `remedies` has one row a leg, and `chosen_adjustments` adds ids and dates.
+-- What entry clears each case? `remedies` has one row a leg, and `chosen_adjustments` adds ids and
+-- dates.
 
 -- The legs behind a movement, net of corrections. Where those make other movements too, only the
 -- legs under its own reference and currency.
 CREATE OR REPLACE TABLE anchor_legs AS
 WITH RECURSIVE
-links AS (SELECT DISTINCT transaction_id, corrected(corrects, memo) AS corrects FROM anchor_entries),
+links AS (
+    SELECT DISTINCT transaction_id, corrected(corrects, memo) AS corrects FROM anchor_entries
+),
 
 -- The row of a folded movement may be a correction's, so open ones are told by their id.
 movements AS (
@@ -53,8 +56,8 @@ FROM legs
 GROUP BY break_id, account, currency, external_ref
 HAVING sum(legs.amount) <> 0;
 
--- Has a netted fee been booked all the same, with its payout or from an invoice, or will it be? Then
--- the entry lacks only its gross amount, and a fee leg would book the fee twice.
+-- Has a netted fee been booked all the same, with its payout or from an invoice, or will it be?
+-- Then the entry lacks only its gross amount, and a fee leg would book the fee twice.
 CREATE OR REPLACE TABLE fees_elsewhere AS
 WITH netted AS (
     SELECT break_id, gateway, currency, payout_id, difference, kind,
@@ -88,7 +91,8 @@ END);
 CREATE OR REPLACE TABLE remedies AS
 WITH heads AS (
     SELECT
-        item.break_id, gateway, bucket, item.currency, difference, anchors.transaction_id AS corrects,
+        item.break_id, gateway, bucket, item.currency, difference,
+        anchors.transaction_id AS corrects,
         coalesce(anchors.at, item.occurred_at) AS occurred_at,
         CASE
             WHEN bucket <> 'fee_mismatch' THEN if(is_summary, entry.external_ref, anchors.ref)
@@ -110,7 +114,8 @@ WITH heads AS (
 -- `misfiled` is one that took just the fee, and is no fee account.
 contras AS (
     SELECT break_id, arg_max(account, (abs(amount), account)) AS contra,
-        min(account) FILTER (bucket = 'fee_netted' AND amount = -difference AND amount > 0) AS misfiled
+        min(account) FILTER (bucket = 'fee_netted' AND amount = -difference AND amount > 0)
+            AS misfiled
     FROM anchor_legs JOIN heads USING (break_id, currency)
     WHERE account <> clearing AND account NOT IN fee_accounts
     GROUP BY break_id
@@ -141,7 +146,9 @@ legs AS (
     UNION ALL
     SELECT
         break_id,
-        row_number() OVER (PARTITION BY break_id ORDER BY account, amount, leg.currency, leg.external_ref),
+        row_number() OVER (
+            PARTITION BY break_id ORDER BY account, amount, leg.currency, leg.external_ref
+        ),
         account, -amount, leg.currency, leg.external_ref
     FROM anchor_legs AS leg
     JOIN heads USING (break_id)
@@ -156,7 +163,10 @@ FROM legs
 JOIN heads USING (break_id)
 -- A duplicate inside a journal whose other legs cannot be told apart has no mechanical remedy.
 WHERE break_id NOT IN (
-    SELECT break_id FROM legs GROUP BY break_id, currency HAVING sum(amount) <> 0 OR count(account) < count(*)
+    SELECT break_id
+    FROM legs
+    GROUP BY break_id, currency
+    HAVING sum(amount) <> 0 OR count(account) < count(*)
 );
 
 -- An id is the case's own, with a number that goes up only once the run has seen that adjustment,
@@ -202,7 +212,9 @@ SELECT
         WHEN adjustment_id IN (
             SELECT adjustment_id FROM booked_adjustments UNION ALL SELECT adjustment_id FROM posted
         ) THEN 'booked'
-        WHEN break_id IN (SELECT break_id FROM decision_cases SEMI JOIN pending_decisions USING (decision))
+        WHEN break_id IN (
+            SELECT break_id FROM decision_cases SEMI JOIN pending_decisions USING (decision)
+        )
             THEN 'pending'
         ELSE 'proposed'
     END AS status,
@@ -213,8 +225,9 @@ SELECT
         ELSE occurred_at
     END AS occurred_at,
     corrects,
-    concat_ws(' ', 'recon-corrects:' || url_encode(corrects), 'recon-adjustment:' || adjustment_id, bucket)
-        AS memo,
+    concat_ws(
+        ' ', 'recon-corrects:' || url_encode(corrects), 'recon-adjustment:' || adjustment_id, bucket
+    ) AS memo,
     leg
 FROM named;
 

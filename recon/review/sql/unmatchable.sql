@@ -6,7 +6,8 @@ WITH judged AS (
         OR (side = 'ledger' AND row_id IN (SELECT row_id FROM story_entries))
 ),
 
--- A line with no outcome of its own is half of a plain pair: the one transaction under its reference.
+-- A line with no outcome of its own is half of a plain pair: the one transaction under its
+-- reference.
 pairs AS (
     SELECT
         line.gateway, line.settlement_line_id, entry.transaction_id,
@@ -23,10 +24,13 @@ pairs AS (
 )
 
 SELECT DISTINCT
-    unnest(['ledger', 'gateway']) AS side, gateway, unnest([transaction_id, settlement_line_id]) AS id,
+    unnest(['ledger', 'gateway']) AS side, gateway,
+    unnest([transaction_id, settlement_line_id]) AS id,
     ref AS external_ref
 FROM pairs
 WHERE getvariable('asked') IN (ref, settlement_line_id, transaction_id)
-    OR transaction_id IN (SELECT transaction_id FROM story_entries WHERE ledger_entry_id = getvariable('asked'))
+    OR transaction_id IN (
+        SELECT transaction_id FROM story_entries WHERE ledger_entry_id = getvariable('asked')
+    )
     OR settlement_line_id IN (SELECT line_id FROM cases WHERE break_id = getvariable('asked'))
 ORDER BY ALL

@@ -47,7 +47,7 @@ def query(reader: Reader, filters: Filters) -> Query:
         max_amount=_bound(filters.max_amount),
         pattern=filters.pattern or None,
         text=search if search and _amount(search) is None else None,
-        text_or_amount=search or None,
+        figures=search or None,
         amount=_amount(search),
     )
     reader.need_text() if search else reader.need_words()

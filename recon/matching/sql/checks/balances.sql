@@ -1,5 +1,6 @@
 -- Both balances, summed straight from the rows' daily totals and apart from the matcher. A stated
--- opening balance stands in for whatever lies before the start date. One row a gateway and currency.
+-- opening balance stands in for whatever lies before the start date. One row a gateway and
+-- currency.
 CREATE TABLE daily AS
 SELECT gateway, currency, day, sum(ledger)::HUGEINT AS ledger, sum(net)::HUGEINT AS net
 FROM (
@@ -24,7 +25,9 @@ WITH sums AS (
 
 -- An export with a running balance says what the gateway held before its first line.
 stated AS (
-    SELECT gateway, currency, min(first_day) AS first_day, arg_min(opening, (first_day, last_day)) AS opening
+    SELECT
+        gateway, currency, min(first_day) AS first_day,
+        arg_min(opening, (first_day, last_day)) AS opening
     FROM statements
     WHERE gateway IS NOT NULL AND opening IS NOT NULL
     GROUP BY ALL
@@ -49,9 +52,12 @@ FULL JOIN openings USING (gateway, currency)
 LEFT JOIN stated USING (gateway, currency);
 
 -- Where the opening states its unbooked fees, that figure stands in for all fees before the start.
-SET VARIABLE fees_stated = (SELECT list(currency || gateway) FROM openings WHERE unbooked_fees <> 0);
-CREATE MACRO is_brought(feed, code, day) AS
-    (day < getvariable('start') AND list_contains(getvariable('fees_stated'), code || feed)) IS TRUE;
+SET VARIABLE fees_stated = (
+    SELECT list(currency || gateway) FROM openings WHERE unbooked_fees <> 0
+);
+CREATE MACRO is_brought(feed, code, day) AS (
+    day < getvariable('start') AND list_contains(getvariable('fees_stated'), code || feed)
+) IS TRUE;
 
 -- The gateway's balance at the end of each day that something moved.
 CREATE VIEW running_balances AS

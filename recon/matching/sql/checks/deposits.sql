@@ -31,7 +31,9 @@ WHERE payout.day IS NOT NULL AND amount <> 0;
 
 CREATE TABLE deposits AS
 WITH names AS (
-    SELECT *, list_reduce(tokens, lambda a, b: CASE WHEN length(b) >= length(a) THEN b ELSE a END) AS token
+    SELECT
+        *, list_reduce(tokens, lambda a, b: CASE WHEN length(b) >= length(a) THEN b ELSE a END)
+            AS token
     FROM (
         SELECT *, tokens_of(name) AS tokens
         FROM (SELECT *, unnest([payout_id, bank_ref]) AS name FROM expected_deposits)

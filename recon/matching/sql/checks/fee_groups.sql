@@ -1,9 +1,9 @@
 -- The two sides' fees, by the payout that holds them or else by calendar month. One row a group.
 --
 -- An open item's fee is no second break. The ledger may have booked it (with the payout) or not
--- (with the missing charge), so `differences` holds each reading. Any that is zero clears the group;
--- otherwise `difference` is the one that fits how the settled items' fees were booked, which is what
--- will be left once the open items are adjusted.
+-- (with the missing charge), so `differences` holds each reading. Any that is zero clears the
+-- group; otherwise `difference` is the one that fits how the settled items' fees were booked, which
+-- is what will be left once the open items are adjusted.
 CREATE TABLE fee_groups AS
 WITH styles AS (
     SELECT
@@ -22,12 +22,15 @@ fees AS (
     FROM flows
     WHERE (fee_day IS NOT NULL OR fees_by_day) AND NOT is_brought(gateway, own_currency, fee_day)
     UNION ALL BY NAME
-    SELECT gateway, currency, payout_id, fee_day, false AS is_open, 'fee' AS lump, booked_fee, 0 AS charged
+    SELECT
+        gateway, currency, payout_id, fee_day, false AS is_open, 'fee' AS lump, booked_fee,
+        0 AS charged
     FROM loose_fees
     WHERE fee_day IS NOT NULL
     UNION ALL BY NAME
     SELECT
-        gateway, currency, getvariable('start') - 1 AS fee_day, 'opening' AS bucket, false AS is_open,
+        gateway, currency, getvariable('start') - 1 AS fee_day, 'opening' AS bucket,
+        false AS is_open,
         0 AS booked_fee, unbooked_fees AS charged
     FROM balances
     WHERE unbooked_fees <> 0
@@ -91,11 +94,14 @@ timed AS (
     SELECT
         booking.*,
         exact_month IS NULL AND fees_booked = 'monthly'
-            AND (coalesce(booking.day <= calendar.due, false) OR (booking.day < last_day(booking.day) - 7
-                AND count(*) OVER (PARTITION BY booking.gateway, booking.currency, month_before) = 1))
+            AND (coalesce(booking.day <= calendar.due, false) OR (
+                booking.day < last_day(booking.day) - 7
+                AND count(*) OVER (PARTITION BY booking.gateway, booking.currency, month_before) = 1
+            ))
             AND EXISTS (
                 FROM shortfalls
-                WHERE gateway = booking.gateway AND currency = booking.currency AND month = month_before
+                WHERE gateway = booking.gateway AND currency = booking.currency
+                    AND month = month_before
             ) AS is_early
     FROM bookings AS booking
     JOIN gateways ON gateway = name
@@ -104,7 +110,8 @@ timed AS (
 
 invoiced AS (
     SELECT
-        gateway, currency, 'month' AS basis, false AS is_open, 'fee' AS lump, booked_fee, 0 AS charged,
+        gateway, currency, 'month' AS basis, false AS is_open, 'fee' AS lump, booked_fee,
+        0 AS charged,
         strftime(CASE
             WHEN is_early AND NOT EXISTS (
                 FROM timed AS other

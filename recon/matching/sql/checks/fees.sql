@@ -26,7 +26,9 @@ suspects AS (
         break_id, gateway, currency, difference, coalesce(payout_id, external_ref),
         if(kind = 'adjustment', day_of(occurred_at), NULL)
     FROM unsettled
-    WHERE if(gateway_amount IS NULL, external_ref IN (SELECT name FROM differing), kind = 'adjustment')
+    WHERE if(
+        gateway_amount IS NULL, external_ref IN (SELECT name FROM differing), kind = 'adjustment'
+    )
     UNION ALL
     -- A line that lacks its payout id: its fee is booked with the payout, and charged to its month.
     SELECT break_id, gateway, currency, -difference, NULL, unnest([first_day, last_day, day])
@@ -43,9 +45,14 @@ suspects AS (
 told AS (
     SELECT gateway, currency, basis, name, list(break_id) AS told_on
     FROM (
-        FROM (SELECT *, unnest([payout_id, day::VARCHAR, strftime(day, '%Y-%m')]) AS name FROM suspects)
+        FROM (
+            SELECT *, unnest([payout_id, day::VARCHAR, strftime(day, '%Y-%m')]) AS name
+            FROM suspects
+        )
         JOIN differing USING (gateway, currency, name)
-        QUALIFY row_number() OVER (PARTITION BY break_id ORDER BY amount <> difference, basis DESC, name) = 1
+        QUALIFY row_number() OVER (
+            PARTITION BY break_id ORDER BY amount <> difference, basis DESC, name
+        ) = 1
     )
     GROUP BY gateway, currency, basis, name, difference, differences
     HAVING sum(amount) = difference OR sum(amount) IN differences
@@ -82,7 +89,8 @@ SELECT
             OR (ledger_status = 'fee' AND getvariable('today') > due AND ledger_reach >= due)
         )
         WHEN 'day' THEN ends_on <= least(getvariable('complete_day'), gateway_reach)
-        WHEN 'opening' THEN ends_on < getvariable('today') AND ends_on <= least(ledger_reach, gateway_reach)
+        WHEN 'opening'
+            THEN ends_on < getvariable('today') AND ends_on <= least(ledger_reach, gateway_reach)
         WHEN 'month' THEN
             getvariable('today') > due AND ledger_reach >= due AND gateway_reach >= ends_on
             -- Before the first payout, fees that are booked with payouts are not due.

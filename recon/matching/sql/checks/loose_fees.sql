@@ -4,7 +4,9 @@
 -- payout's fees, of its amount within the window. What is left is placed in a month by fee_groups.
 CREATE TABLE loose_fees AS
 WITH loose AS MATERIALIZED (
-    SELECT row_number() OVER () AS no, gateway, own_currency AS currency, fee_ref AS ref, day, booked_fee
+    SELECT
+        row_number() OVER () AS no, gateway, own_currency AS currency, fee_ref AS ref, day,
+        booked_fee
     FROM flows
     WHERE fee_day IS NULL AND booked_fee <> 0 AND NOT is_open AND NOT fees_by_day
         AND bucket <> 'before_start'
@@ -36,11 +38,13 @@ offers AS (SELECT no, gateway AS lot, currency, booked_fee AS amount, day FROM l
 
 SELECT
     loose.no, loose.gateway, loose.currency, loose.day, booked_fee,
-    CASE WHEN regexp_full_match(ref, '\d{4}-\d\d') THEN try_cast(ref || '-01' AS DATE) END AS named_month,
+    CASE WHEN regexp_full_match(ref, '\d{4}-\d\d') THEN try_cast(ref || '-01' AS DATE) END
+        AS named_month,
     CASE WHEN named_month IS NULL THEN coalesce(payout.payout_id, line.payout_id) END AS payout_id,
     coalesce(named_month, payout.day, payout.last_day, line.day) AS fee_day
 FROM loose
 LEFT JOIN payout_sums AS payout
-    ON payout.gateway = loose.gateway AND payout.currency = loose.currency AND payout.payout_id = ref
+    ON payout.gateway = loose.gateway AND payout.currency = loose.currency
+    AND payout.payout_id = ref
 LEFT JOIN unique_pairs(wants, offers) ON offer_no = loose.no
 LEFT JOIN wants AS line ON line.no = want_no;

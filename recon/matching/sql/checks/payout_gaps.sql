@@ -10,7 +10,8 @@ WITH listed AS (
         gross - fees + own_gross - own_fee AS shortfall,
         bool_or(lines > 0) OVER feed AS feed_lists,
         day BETWEEN getvariable('start') AND getvariable('opening_until')
-            AND has_opening AND shortfall <> 0 AND sign(shortfall) <> sign(gateway_brought) AS may_draw
+            AND has_opening AND shortfall <> 0
+            AND sign(shortfall) <> sign(gateway_brought) AS may_draw
     FROM payout_sums AS payout
     JOIN balances USING (gateway, currency)
     WINDOW feed AS (PARTITION BY gateway, currency)
@@ -20,8 +21,10 @@ drawn AS (
     SELECT
         *,
         gateway_brought + coalesce(sum(shortfall) FILTER (day < getvariable('start')) OVER feed, 0)
-            + sum(shortfall) FILTER (may_draw) OVER (feed ORDER BY paid_at, payout_id) AS opening_left,
-        coalesce(may_draw AND feed_lists AND sign(opening_left) <> sign(shortfall), false) AS from_opening
+            + sum(shortfall) FILTER (may_draw) OVER (feed ORDER BY paid_at, payout_id)
+                AS opening_left,
+        coalesce(may_draw AND feed_lists AND sign(opening_left) <> sign(shortfall), false)
+            AS from_opening
     FROM listed
     WINDOW feed AS (PARTITION BY gateway, currency)
 ),

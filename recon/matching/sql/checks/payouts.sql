@@ -1,4 +1,5 @@
--- A gap that is exactly one open item's is reported on that item only. One row a payout whose gap is.
+-- A gap that is exactly one open item's is reported on that item only. One row a payout whose gap
+-- is.
 CREATE TABLE explained_gaps AS
 WITH gaps AS (FROM payout_gaps WHERE gap <> 0),
 
@@ -36,7 +37,8 @@ by_member AS (
 -- with the payout or for the month.
 wanted AS (
     SELECT
-        *, row_number() OVER (PARTITION BY gateway, currency, amount ORDER BY day, payout_id) AS turn
+        *,
+        row_number() OVER (PARTITION BY gateway, currency, amount ORDER BY day, payout_id) AS turn
     FROM (
         SELECT gateway, currency, payout_id, day, amount, min(fee_group) AS fee_group
         FROM (
@@ -55,7 +57,8 @@ wanted AS (
 ),
 
 offered AS (
-    SELECT *, row_number() OVER (PARTITION BY gateway, currency, amount ORDER BY day, break_id) AS turn
+    SELECT
+        *, row_number() OVER (PARTITION BY gateway, currency, amount ORDER BY day, break_id) AS turn
     FROM (
         SELECT gateway, currency, break_id, day, (gross - fee)::HUGEINT AS amount
         FROM open_items

@@ -6,7 +6,9 @@ SELECT
 FROM (
     SELECT account, currency, first_day, last_day FROM statements WHERE gateway IS NULL
     UNION ALL
-    SELECT account, currency, booked_on, booked_on FROM bank_rows WHERE booked_on <= getvariable('today')
+    SELECT account, currency, booked_on, booked_on
+    FROM bank_rows
+    WHERE booked_on <= getvariable('today')
 )
 GROUP BY ALL;
 
@@ -39,5 +41,6 @@ WHERE chained.first_day > covered_to AND opening <> closed_at + (
 ) AND NOT EXISTS (
     FROM bank
     WHERE bank.account IS NOT DISTINCT FROM chained.account AND bank.currency = chained.currency
-        AND bank.last_day BETWEEN covered_to AND chained.first_day AND bank.closing = chained.opening
+        AND bank.last_day BETWEEN covered_to AND chained.first_day
+        AND bank.closing = chained.opening
 );

@@ -1,6 +1,6 @@
--- Where fees are booked with payouts that list no lines, a month's last fees are booked in the next.
--- So running totals are compared: the ledger may trail by the fees of the next payout, unless the
--- gateway had paid out everything. A month's difference is then what it adds to the excess.
+-- Where fees are booked with payouts that list no lines, a month's last fees are booked in the
+-- next. So running totals are compared: the ledger may trail by the fees of the next payout, unless
+-- the gateway had paid out everything. A month's difference is then what it adds to the excess.
 UPDATE fee_groups
 SET difference = months.excess - months.excess_before
 FROM (
@@ -9,7 +9,8 @@ FROM (
             gateway, currency, name, last_day((name || '-01')::DATE) AS ends_on,
             sum(difference) OVER (PARTITION BY gateway, currency ORDER BY name) AS total
         FROM fee_groups
-        WHERE basis = 'month' AND gateway IN (SELECT name FROM gateways WHERE fees_booked = 'payout')
+        WHERE basis = 'month'
+            AND gateway IN (SELECT name FROM gateways WHERE fees_booked = 'payout')
         WINDOW feed AS (PARTITION BY gateway, currency)
         QUALIFY bool_or(with_payouts <> 0) OVER feed AND NOT bool_or(with_charges) OVER feed
     ),
@@ -29,13 +30,16 @@ FROM (
         END AS excess
         FROM running
         ASOF LEFT JOIN booked
-            ON booked.gateway = running.gateway AND booked.currency = running.currency AND booked.day > ends_on
+            ON booked.gateway = running.gateway AND booked.currency = running.currency
+            AND booked.day > ends_on
         ASOF LEFT JOIN running_balances AS held
-            ON held.gateway = running.gateway AND held.currency = running.currency AND held.day <= ends_on
+            ON held.gateway = running.gateway AND held.currency = running.currency
+            AND held.day <= ends_on
     )
 
     SELECT *, lag(excess, 1, 0) OVER (PARTITION BY gateway, currency ORDER BY name) AS excess_before
     FROM allowed
 ) AS months
-WHERE basis = 'month' AND fee_groups.gateway = months.gateway AND fee_groups.currency = months.currency
+WHERE basis = 'month' AND fee_groups.gateway = months.gateway
+    AND fee_groups.currency = months.currency
     AND fee_groups.name = months.name;

@@ -8,7 +8,8 @@ INSERT INTO verdicts
 WITH sums AS (
     SELECT
         gateway, ref, currency, direction, min(no) AS together,
-        count(*) FILTER (side = 'ledger') > 0 AND count(*) FILTER (side = 'gateway') > 0 AS has_both,
+        count(*) FILTER (side = 'ledger') > 0
+            AND count(*) FILTER (side = 'gateway') > 0 AS has_both,
         sum(CASE WHEN side = 'ledger' THEN gross ELSE -gross END) AS difference,
         sum(gross) FILTER (side = 'gateway') AS line_gross,
         sum(fee) FILTER (side = 'gateway' AND currency = own_currency) AS line_fee,
@@ -16,7 +17,8 @@ WITH sums AS (
         sum(converted) AS converted,
         sum(converted) = sum(lines) AND sum(lines) > 0 AS all_converted,
         bool_or(counts_from IS NULL) OR max(counts_from) FILTER (side = 'gateway') > CASE
-            WHEN any_value(match_by) = 'day' THEN getvariable('complete_day') ELSE getvariable('today')
+            WHEN any_value(match_by) = 'day' THEN getvariable('complete_day')
+            ELSE getvariable('today')
         END AS is_growing,
         any_value(fx_tolerance) AS fx_tolerance
     FROM directed
@@ -28,7 +30,8 @@ judged AS (
     SELECT *, CASE
         WHEN difference = 0 THEN 'matched'
         WHEN NOT has_both OR (direction = 0 AND is_growing) THEN NULL
-        WHEN (all_converted OR direction = 0) AND is_rounding(difference, sums.converted) THEN 'fx_rounding'
+        WHEN (all_converted OR direction = 0) AND is_rounding(difference, sums.converted)
+            THEN 'fx_rounding'
         WHEN difference = -line_fee AND NOT has_fee_leg THEN 'fee_netted'
         -- The tolerance is in millionths of a percent.
         WHEN (all_converted OR (direction = 0 AND sums.converted > 0))
@@ -60,7 +63,8 @@ JOIN (
 CREATE TABLE misfiled_fees AS
 SELECT movement.no, line.no AS line_no
 FROM directed AS movement
-JOIN (FROM items WHERE kind = 'fee' AND NOT is_alone AND NOT is_summary) AS line USING (gateway, ref, currency)
+JOIN (FROM items WHERE kind = 'fee' AND NOT is_alone AND NOT is_summary) AS line
+    USING (gateway, ref, currency)
 WHERE movement.side = 'ledger' AND movement.gross = -line.fee AND NOT movement.has_fee_leg
 QUALIFY count(*) OVER (PARTITION BY gateway, ref, currency) = 1
     AND NOT EXISTS (FROM items WHERE side = 'ledger' AND gross = 0 AND ref = movement.ref);

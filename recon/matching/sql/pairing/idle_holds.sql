@@ -6,14 +6,16 @@ FROM (
     WITH shared AS (
         FROM items
         WHERE ref IN (SELECT ref FROM items WHERE kind = 'hold')
-        QUALIFY bool_or(side = 'gateway' AND kind <> 'hold') OVER (PARTITION BY gateway, ref, currency)
+        QUALIFY bool_or(side = 'gateway' AND kind <> 'hold') OVER (
+            PARTITION BY gateway, ref, currency
+        )
     ),
 
     amounts AS (
         SELECT
             gateway, ref, currency, gross, bool_or(kind = 'hold') AS has_hold,
-            count(*) FILTER (side = 'ledger') > count(*) FILTER (side = 'gateway' AND kind <> 'hold')
-                AS has_spare
+            count(*) FILTER (side = 'ledger')
+                > count(*) FILTER (side = 'gateway' AND kind <> 'hold') AS has_spare
         FROM shared
         GROUP BY ALL
     )
@@ -21,8 +23,10 @@ FROM (
     SELECT no
     FROM shared
     JOIN amounts AS own USING (gateway, ref, currency, gross)
-    LEFT JOIN (SELECT * REPLACE (-gross AS gross) FROM amounts) AS opposite USING (gateway, ref, currency, gross)
-    WHERE kind = 'hold' AND (NOT own.has_spare OR (gross > 0 AND opposite.has_hold AND NOT opposite.has_spare))
+    LEFT JOIN (SELECT * REPLACE (-gross AS gross) FROM amounts) AS opposite
+        USING (gateway, ref, currency, gross)
+    WHERE kind = 'hold'
+        AND (NOT own.has_spare OR (gross > 0 AND opposite.has_hold AND NOT opposite.has_spare))
 ) AS idle
 WHERE items.no = idle.no;
 

@@ -49,7 +49,9 @@ used AS (
 ),
 
 nets AS (
-    SELECT no, together, line_gross, line_sign, sum(gross) OVER (PARTITION BY together, accounts) AS net
+    SELECT
+        no, together, line_gross, line_sign,
+        sum(gross) OVER (PARTITION BY together, accounts) AS net
     FROM used
 )
 

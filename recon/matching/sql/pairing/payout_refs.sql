@@ -5,18 +5,19 @@ SELECT DISTINCT line.row_id, movement.ref
 FROM (FROM gateway_lines WHERE kind IN ('payout', 'adjustment')) AS line
 JOIN movements AS movement
     ON movement.gateway = line.gateway AND movement.currency = line.currency
-    AND movement.ref = CASE line.kind WHEN 'payout' THEN line.external_ref ELSE line.original_ref END
+    AND movement.ref = if(line.kind = 'payout', line.external_ref, line.original_ref)
 ANTI JOIN movements AS direct ON direct.gateway = line.gateway AND direct.ref = line.ref
 WHERE line.kind = 'payout' OR (movement.is_banked AND sign(movement.gross) = sign(line.gross));
 
--- A bank movement whose reference no line has takes that of the one payout, or failed payout, of its
--- amount within the window. One row a movement that does.
+-- A bank movement whose reference no line has takes that of the one payout, or failed payout, of
+-- its amount within the window. One row a movement that does.
 CREATE TABLE payouts_by_amount AS
 WITH wants AS MATERIALIZED (
     SELECT
         row_number() OVER () AS no, line.gateway AS lot, line.currency, line.gross AS amount,
         line.row_id, kind, coalesce(line.ref, line.id) AS ref, earliest, due,
-        coalesce(payout.booked_from, earliest) AS first_day, coalesce(payout.booked_by, due) AS last_day
+        coalesce(payout.booked_from, earliest) AS first_day,
+        coalesce(payout.booked_by, due) AS last_day
     FROM gateway_lines AS line
     JOIN calendar USING (gateway, day)
     LEFT JOIN line_aliases AS alias USING (row_id)
@@ -36,14 +37,18 @@ offers AS MATERIALIZED (
     WHERE is_banked AND gross <> 0
         AND NOT EXISTS (
             SELECT 1 FROM gateway_lines AS line LEFT JOIN line_aliases USING (row_id)
-            WHERE line.gateway = movement.gateway AND coalesce(line_aliases.ref, line.ref) = movement.ref
+            WHERE line.gateway = movement.gateway
+                AND coalesce(line_aliases.ref, line.ref) = movement.ref
         )
-        AND NOT EXISTS (FROM payout_sums WHERE gateway = movement.gateway AND payout_id = movement.ref)
+        AND NOT EXISTS (
+            FROM payout_sums WHERE gateway = movement.gateway AND payout_id = movement.ref
+        )
         -- An entry and its reversal under one journal number are no candidates.
         AND NOT EXISTS (
             FROM movements AS undo
             WHERE undo.is_banked AND undo.gateway = movement.gateway AND undo.ref = movement.ref
-                AND undo.gross = -movement.gross AND undo.gross NOT IN (SELECT gross FROM failed_payouts)
+                AND undo.gross = -movement.gross
+                AND undo.gross NOT IN (SELECT gross FROM failed_payouts)
                 AND movement.gross NOT IN (SELECT gross FROM failed_payouts)
         )
 ),

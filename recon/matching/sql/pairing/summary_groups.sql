@@ -8,20 +8,23 @@ WITH journals AS (
     SELECT
         movement.*, match_by, fees_booked, earliest, due,
         coalesce(payouts_by_amount.ref, movement.ref) AS stated,
-        EXISTS (FROM payout_sums WHERE gateway = movement.gateway AND payout_id = stated) AS is_named
+        EXISTS (FROM payout_sums WHERE gateway = movement.gateway AND payout_id = stated)
+            AS is_named
     FROM movements AS movement
     JOIN gateways ON gateway = name
     JOIN calendar USING (gateway, day)
     LEFT JOIN payouts_by_amount USING (row_id)
     WHERE match_by <> 'reference' AND NOT is_banked AND NOT EXISTS (
         FROM gateway_lines AS line
-        WHERE line.kind IN ('hold', 'conversion') AND line.gateway = movement.gateway AND line.ref = movement.ref
+        WHERE line.kind IN ('hold', 'conversion') AND line.gateway = movement.gateway
+            AND line.ref = movement.ref
     )
 ),
 
 free_payouts AS MATERIALIZED (
     SELECT
-        row_number() OVER () AS no, gateway AS lot, currency, gross AS amount, payout_id, arrives_on,
+        row_number() OVER () AS no, gateway AS lot, currency, gross AS amount, payout_id,
+        arrives_on,
         coalesce(day, last_day) AS day
     FROM payout_sums AS payout
     WHERE lines > 0 AND gateway IN getvariable('summary_gateways') AND NOT EXISTS (
@@ -52,7 +55,8 @@ by_date AS (
 SELECT
     no,
     CASE
-        WHEN gross = 0 AND (is_named OR fees_booked = 'monthly' OR regexp_full_match(stated, '\d{4}-\d\d'))
+        WHEN gross = 0
+            AND (is_named OR fees_booked = 'monthly' OR regexp_full_match(stated, '\d{4}-\d\d'))
             THEN stated
         WHEN match_by = 'day' AND regexp_full_match(stated, '\d{4}-\d\d-\d\d') THEN stated
         WHEN match_by = 'day' THEN day::VARCHAR

@@ -8,7 +8,9 @@ CREATE OR REPLACE VIEW loose_by_time AS SELECT no, side, block, occurred_at AS p
 -- price's share of all lines. Days are counted, not joined, so the work is not quadratic.
 CREATE OR REPLACE TABLE odds AS
 WITH
-days AS (SELECT block, lot, currency, amount, side, day, due, count(*) AS items FROM loose GROUP BY ALL),
+days AS (
+    SELECT block, lot, currency, amount, side, day, due, count(*) AS items FROM loose GROUP BY ALL
+),
 
 open_days AS (SELECT lot, currency, side, day, count(*) AS items FROM unclaimed GROUP BY ALL),
 
@@ -64,7 +66,8 @@ pairs AS (
 
 judged AS (
     SELECT
-        pairs.*, x.lot = '' AS is_bank, x.ref IS NULL OR y.ref IS NULL AS is_blank, x.is_break AND y.is_break AS is_overdue,
+        pairs.*, x.lot = '' AS is_bank, x.ref IS NULL OR y.ref IS NULL AS is_blank,
+        x.is_break AND y.is_break AS is_overdue,
         greatest(p.rivals, q.rivals) - 1 AS rivals, greatest(p.strangers, q.strangers) AS strangers
     FROM pairs
     JOIN loose AS x ON x.no = a
@@ -80,10 +83,19 @@ judged AS (
 
 SELECT
     [a, b], (distance IS NOT NULL)::INT,
-    coalesce((is_blank OR distance IS NOT NULL) AND is_overdue AND rivals = 0 AND strangers <= 0.05, false),
+    coalesce(
+        (is_blank OR distance IS NOT NULL) AND is_overdue AND rivals = 0 AND strangers <= 0.05,
+        false
+    ),
     coalesce(ties, rivals),
-    coalesce(reason, CASE WHEN is_blank THEN 'One has no reference.' ELSE 'Their references are unrelated.' END)
-    || CASE WHEN rivals = 0 THEN ' Nothing else that is open has this amount in the window.' ELSE '' END
+    coalesce(
+        reason,
+        CASE WHEN is_blank THEN 'One has no reference.' ELSE 'Their references are unrelated.' END
+    )
+    || CASE
+        WHEN rivals = 0 THEN ' Nothing else that is open has this amount in the window.'
+        ELSE ''
+    END
 FROM judged
 -- Among many strangers at one price, each under a reference of its own, none stands out.
 WHERE is_blank OR distance IS NOT NULL OR is_bank OR rivals <= 3;

@@ -5,5 +5,7 @@ SELECT
 FROM suggested
 WHERE suggestion_id IN (
     SELECT suggestion_id FROM suggestion_members WHERE coalesce(break_id = $break_id::VARCHAR, true)
-) AND suggestion_id NOT IN (SELECT suggestion_id FROM suggestion_members SEMI JOIN decided USING (break_id))
+) AND suggestion_id NOT IN (
+    SELECT suggestion_id FROM suggestion_members SEMI JOIN decided USING (break_id)
+)
 ORDER BY confident DESC, grade DESC, ties, days, suggestion_id

@@ -17,7 +17,9 @@ items AS (
     SELECT
         break_id, gateway, gateway AS lot, (ledger_amount IS NULL)::INT AS side, bucket, currency,
         coalesce(ledger_amount, gateway_amount) AS amount,
-        CASE WHEN NOT regexp_full_match(external_ref, '(?i)n/?a|none|null|unknown|tbd|0+|[^\pL\pN]+')
+        CASE WHEN NOT regexp_full_match(
+            external_ref, '(?i)n/?a|none|null|unknown|tbd|0+|[^\pL\pN]+'
+        )
             THEN external_ref END AS ref,
         text, occurred_at,
         coalesce(due, day_of(occurred_at) + 7) AS due, is_break
@@ -27,7 +29,8 @@ items AS (
     -- A payout may wait a week for others to join it. A deposit that names one payout and brings
     -- more offers its surplus.
     SELECT
-        break_id, gateway, '', (bucket IN ('other_bank_line', 'bank_mismatch'))::INT AS side, bucket,
+        break_id, gateway, '', (bucket IN ('other_bank_line', 'bank_mismatch'))::INT AS side,
+        bucket,
         currency, CASE side WHEN 0 THEN difference ELSE -difference END,
         CASE WHEN bucket <> 'bank_mismatch' THEN external_ref END, detail, occurred_at,
         coalesce(due + 7, day_of(occurred_at)), is_break OR side = 1
@@ -45,7 +48,8 @@ SELECT
     -- Neighbours in a series differ by one character, so there a near miss proves little.
     regexp_full_match(plain, '\pL*\d+\pL{0,2}') OR contains(plain, '0000') AS is_numbered,
     -- A word or a date, such as "Stripe" or "2026-09-01", may stand on any number of items.
-    regexp_full_match(ref, '[\pL ]{1,15}|\pL+([ ./-]\pL+)+|\d{1,4}[./-]\d\d?[./-]\d{1,4}') AS is_vague
+    regexp_full_match(ref, '[\pL ]{1,15}|\pL+([ ./-]\pL+)+|\d{1,4}[./-]\d\d?[./-]\d{1,4}')
+        AS is_vague
 FROM items
 WINDOW lots AS (PARTITION BY lot, currency)
 QUALIFY min(side) OVER lots <> max(side) OVER lots;
@@ -64,15 +68,20 @@ WITH queued AS MATERIALIZED (
 
 SELECT item.no, other.no AS other, item.side
 FROM (
-    SELECT no, side, block, CASE side WHEN 0 THEN ones ELSE zeros END + unnest(range(1 - reach, reach + 1)) AS turn
+    SELECT
+        no, side, block,
+        CASE side WHEN 0 THEN ones ELSE zeros END + unnest(range(1 - reach, reach + 1)) AS turn
     FROM queued
 ) AS item
-JOIN (SELECT no, 1 - side AS side, block, CASE side WHEN 0 THEN zeros ELSE ones END AS turn FROM queued) AS other
-    USING (block, side, turn);
+JOIN (
+    SELECT no, 1 - side AS side, block, CASE side WHEN 0 THEN zeros ELSE ones END AS turn
+    FROM queued
+) AS other USING (block, side, turn);
 
 -- The same as unordered pairs: `a` is of side 0 and `b` of side 1.
 CREATE OR REPLACE MACRO near_pairs(source, reach) AS TABLE
-SELECT DISTINCT CASE side WHEN 0 THEN no ELSE other END AS a, CASE side WHEN 0 THEN other ELSE no END AS b
+SELECT DISTINCT
+    CASE side WHEN 0 THEN no ELSE other END AS a, CASE side WHEN 0 THEN other ELSE no END AS b
 FROM neighbours(source, reach);
 
 -- The items that have an equal amount on the other side. One `block` a price.
@@ -82,6 +91,7 @@ FROM pool
 WINDOW price AS (PARTITION BY lot, currency, amount)
 QUALIFY min(side) OVER price <> max(side) OVER price;
 
--- Could a bank have kept this much of a payout? Up to 2%, or of a small one a fifth, up to 5000 units.
+-- Could a bank have kept this much of a payout? Up to 2%, or of a small one a fifth, up to 5000
+-- units.
 CREATE OR REPLACE MACRO is_charge(gap, amount) AS
     gap > 0 AND gap <= greatest(amount // 50, least(amount // 5, 5000));

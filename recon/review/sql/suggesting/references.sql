@@ -8,12 +8,20 @@ WITH names AS MATERIALIZED (
     WHERE length(key) >= 4 OR NOT regexp_full_match(key, '\d*')
 ),
 
-sizes AS (SELECT lot, 1 - side AS side, list(DISTINCT size) AS sizes FROM names WHERE size <= 8 GROUP BY ALL),
+sizes AS (
+    SELECT lot, 1 - side AS side, list(DISTINCT size) AS sizes
+    FROM names
+    WHERE size <= 8
+    GROUP BY ALL
+),
 
 phrases AS (
-    SELECT no, lot, side, currency, array_to_string(words[start:start + size - 1], '') AS key, false AS is_whole
+    SELECT
+        no, lot, side, currency, array_to_string(words[start:start + size - 1], '') AS key,
+        false AS is_whole
     FROM (
-        SELECT no, lot, side, currency, words, size, unnest(range(1, len(words) - size + 2)) AS start
+        SELECT
+            no, lot, side, currency, words, size, unnest(range(1, len(words) - size + 2)) AS start
         FROM (
             SELECT no, lot, side, currency, words_of(concat_ws(' ', left(ref, 100), text)) AS words,
                 unnest(sizes) AS size
@@ -48,9 +56,11 @@ GROUP BY ALL;
 
 -- Damage in one place leaves a reference's start or its end, so its counterpart sorts beside it
 -- in one of the two orders. Where a price is rare, the order of time finds the rest.
-CREATE OR REPLACE VIEW by_start AS SELECT no, side, block, shape AS place FROM priced WHERE shape IS NOT NULL;
+CREATE OR REPLACE VIEW by_start AS
+SELECT no, side, block, shape AS place FROM priced WHERE shape IS NOT NULL;
 CREATE OR REPLACE VIEW by_end AS SELECT * REPLACE (reverse(place) AS place) FROM by_start;
-CREATE OR REPLACE VIEW by_time AS SELECT no, side, block, occurred_at AS place FROM priced WHERE shape IS NOT NULL;
+CREATE OR REPLACE VIEW by_time AS
+SELECT no, side, block, occurred_at AS place FROM priced WHERE shape IS NOT NULL;
 
 -- One row a pair of equal amounts whose references agree. Grade 3 is the same reference, 2 is too
 -- close for chance, and 1 is close.
@@ -76,7 +86,8 @@ measured AS (
         CASE WHEN is_inside THEN abs(length(x_shape) - length(y_shape))
             ELSE damerau_levenshtein(x_shape, y_shape) END AS distance,
         -- Whatever its prefix, a series shows in references that differ only in their count.
-        regexp_replace(x_ref, '\d{3,}(\D*)$', '\1') = regexp_replace(y_ref, '\d{3,}(\D*)$', '\1') OR (
+        regexp_replace(x_ref, '\d{3,}(\D*)$', '\1') = regexp_replace(y_ref, '\d{3,}(\D*)$', '\1')
+            OR (
             len(regexp_extract_all(x_ref, '\d+')) <= 3
             AND regexp_replace(x_ref, '\d', '0', 'g') = regexp_replace(y_ref, '\d', '0', 'g')
             AND regexp_matches(x_ref, '\d{3}')
@@ -94,22 +105,36 @@ measured AS (
 
 graded AS (
     SELECT a, b, grade, distance, CASE
-        WHEN distance = 0 THEN format('{} and {} differ only in case, punctuation, or O and I for 0 and 1.', x_ref, y_ref)
+        WHEN distance = 0
+            THEN format(
+                '{} and {} differ only in case, punctuation, or O and I for 0 and 1.', x_ref, y_ref
+            )
         WHEN is_inside THEN format('Of {} and {}, one is part of the other.', x_ref, y_ref)
-        ELSE format('{} and {} differ by {} character{}.', x_ref, y_ref, distance, repeat('s', (distance > 1)::INT))
+        ELSE format(
+            '{} and {} differ by {} character{}.', x_ref, y_ref, distance,
+            repeat('s', (distance > 1)::INT)
+        )
     END AS reason
     FROM measured
     WHERE grade IS NOT NULL
     UNION ALL
     SELECT a, b, CASE WHEN mentions.is_vague THEN 1 ELSE 3 END, -1, CASE
-        WHEN is_whole THEN format('{} and {} differ only in case, punctuation or leading zeros.', x.ref, y.ref)
-        ELSE format('{} stands whole in the other''s reference or text.', CASE named WHEN a THEN x.ref ELSE y.ref END)
+        WHEN is_whole
+            THEN format(
+                '{} and {} differ only in case, punctuation or leading zeros.', x.ref, y.ref
+            )
+        ELSE format(
+            '{} stands whole in the other''s reference or text.',
+            CASE named WHEN a THEN x.ref ELSE y.ref END
+        )
     END
     FROM mentions JOIN pool AS x ON x.no = a JOIN pool AS y ON y.no = b
     WHERE x.amount = y.amount AND (NOT is_short OR (x.day <= y.due AND y.day <= x.due))
 )
 
-SELECT a, b, max(grade) AS grade, greatest(min(distance), 0) AS distance, arg_min(reason, distance) AS reason
+SELECT
+    a, b, max(grade) AS grade, greatest(min(distance), 0) AS distance,
+    arg_min(reason, distance) AS reason
 FROM graded
 GROUP BY a, b;
 
@@ -123,14 +148,18 @@ FROM pool WHERE no NOT IN (SELECT unnest(members) FROM proposals WHERE grade >= 
 -- A pair is proposed if neither item has a better one, and is sure if neither has an equal.
 INSERT INTO proposals
 WITH best AS (
-    SELECT *, greatest(count(*) OVER (PARTITION BY a, grade), count(*) OVER (PARTITION BY b, grade)) AS peers
+    SELECT
+        *, greatest(count(*) OVER (PARTITION BY a, grade), count(*) OVER (PARTITION BY b, grade))
+            AS peers
     FROM likenesses
     WHERE grade >= 2
     QUALIFY rank() OVER (PARTITION BY a ORDER BY grade DESC, distance) = 1
         AND rank() OVER (PARTITION BY b ORDER BY grade DESC, distance) = 1
 )
 
-SELECT [a, b], grade, peers = 1, greatest(count(*) OVER (PARTITION BY a), count(*) OVER (PARTITION BY b)) - 1, reason
+SELECT
+    [a, b], grade, peers = 1,
+    greatest(count(*) OVER (PARTITION BY a), count(*) OVER (PARTITION BY b)) - 1, reason
 FROM best;
 
 -- One item and the several that it names, or that name it; or one, for another amount.
@@ -148,7 +177,9 @@ WITH hubs AS (
     HAVING count(*) <= 20
 ),
 
-several AS (FROM hubs WHERE len(parts) > 1 AND (gap = 0 OR (lot = '' AND is_charge(gap, amount + gap))))
+several AS (
+    FROM hubs WHERE len(parts) > 1 AND (gap = 0 OR (lot = '' AND is_charge(gap, amount + gap)))
+)
 
 SELECT list_sort([no] || parts), 2, gap = 0 AND NOT is_short, 0,
     format('They name each other by {}.', CASE WHEN is_shared THEN first_name ELSE names END)

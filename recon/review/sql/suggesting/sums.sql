@@ -9,13 +9,18 @@ CREATE OR REPLACE VIEW alone_at_gateway AS FROM alone WHERE lot <> '';
 CREATE OR REPLACE VIEW alone_at_bank AS FROM alone WHERE lot = '';
 
 CREATE OR REPLACE TABLE addends AS
-SELECT hub.no AS hub, hub.lot, hub.side, abs(hub.amount) AS goal, part.no AS part, abs(part.amount) AS amount
+SELECT
+    hub.no AS hub, hub.lot, hub.side, abs(hub.amount) AS goal, part.no AS part,
+    abs(part.amount) AS amount
 FROM (FROM neighbours(alone_at_gateway, 4) UNION ALL FROM neighbours(alone_at_bank, 8)) AS near
 JOIN alone AS hub ON hub.no = near.no
 JOIN alone AS part ON part.no = near.other
 WHERE hub.day <= part.due AND part.day <= hub.due AND (
     hub.lot = '' OR hub.ref IS NULL OR part.ref IS NULL
-    OR (hub.is_break AND part.is_break AND NOT hub.is_numbered AND jaro_similarity(hub.shape, part.shape) >= 0.85)
+    OR (
+        hub.is_break AND part.is_break AND NOT hub.is_numbered
+            AND jaro_similarity(hub.shape, part.shape) >= 0.85
+    )
     OR (hub.is_break AND part.is_break AND starts_with(part.shape, hub.shape))
 );
 
@@ -41,4 +46,5 @@ SELECT
     greatest(count(*) OVER (PARTITION BY hub), count(*) OVER (PARTITION BY part)) - 1, NULL
 FROM addends
 WHERE lot = '' AND side = 0 AND is_charge(goal - amount, goal)
-    AND hub NOT IN (SELECT unnest(members) FROM proposals) AND part NOT IN (SELECT unnest(members) FROM proposals);
+    AND hub NOT IN (SELECT unnest(members) FROM proposals)
+    AND part NOT IN (SELECT unnest(members) FROM proposals);

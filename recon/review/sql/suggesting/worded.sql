@@ -37,7 +37,8 @@ SELECT
         WHEN len(items) > 2 THEN 'one_to_many'
         ELSE 'one_to_one'
     END AS kind,
-    confident, ties, list_transform(items, lambda item: item.ref) AS "references", gateway, currency,
+    confident, ties, list_transform(items, lambda item: item.ref) AS "references", gateway,
+    currency,
     amount, difference, grade, days,
     list_filter([
         reason,
@@ -45,9 +46,16 @@ SELECT
             WHEN is_bank AND difference > 0 THEN format(
                 'The bank received {} less than {}, as if it took a charge.',
                 money(difference, currency), money(amount, currency))
-            WHEN difference <> 0 THEN format('The amounts differ by {}.', money(abs(difference), currency))
-            WHEN has_surplus THEN format('Another payout''s deposit brought {} too much.', money(amount, currency))
-            WHEN len(items) > 2 THEN format('{} of them add up to the other, {}.', len(items) - 1, money(amount, currency))
+            WHEN difference <> 0
+                THEN format('The amounts differ by {}.', money(abs(difference), currency))
+            WHEN has_surplus
+                THEN format(
+                    'Another payout''s deposit brought {} too much.', money(amount, currency)
+                )
+            WHEN len(items) > 2
+                THEN format(
+                    '{} of them add up to the other, {}.', len(items) - 1, money(amount, currency)
+                )
             ELSE format('Both are {}.', money(amount, currency))
         END,
         CASE WHEN days = 0 THEN 'They are of the same day.'
@@ -57,7 +65,9 @@ SELECT
 FROM gathered
 QUALIFY row_number() OVER (PARTITION BY suggestion_id ORDER BY grade DESC, reason) = 1;
 
-CREATE OR REPLACE TABLE suggestion_members AS SELECT suggestion_id, unnest(break_ids) AS break_id FROM suggested;
+CREATE OR REPLACE TABLE suggestion_members AS
+SELECT suggestion_id, unnest(break_ids) AS break_id FROM suggested;
 
--- The cases that were settled when these were worked out. If one reopens, they are worked out again.
+-- The cases that were settled when these were worked out. If one reopens, they are worked out
+-- again.
 CREATE OR REPLACE TABLE left_out AS SELECT break_id FROM decided WHERE outcome <> 'adjusted';

@@ -2,7 +2,9 @@
 SELECT *, occurred_at > getvariable('as_of') AS is_later, count(*) OVER () AS total
 FROM near_entries
 WHERE transaction_id IN (
-    SELECT transaction_id FROM near_entries WHERE external_ref IN (SELECT unnest($references::VARCHAR[]))
+    SELECT transaction_id
+    FROM near_entries
+    WHERE external_ref IN (SELECT unnest($references::VARCHAR[]))
     UNION ALL
     SELECT $transaction_id
 )

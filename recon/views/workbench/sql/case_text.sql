@@ -11,7 +11,9 @@ WITH row_texts AS (
 )
 
 SELECT * REPLACE (lower(concat_ws(
-    ' ', break_id, external_ref, transaction_id, line_id, payout_id, bucket, detail, explanation, text
+    ' ', break_id, external_ref, transaction_id, line_id, payout_id, bucket, detail, explanation,
+    text
 )) AS text)
 FROM worded_cases
-LEFT JOIN (SELECT break_id, string_agg(text, ' ') AS text FROM row_texts GROUP BY break_id) USING (break_id);
+LEFT JOIN (SELECT break_id, string_agg(text, ' ') AS text FROM row_texts GROUP BY break_id)
+    USING (break_id);

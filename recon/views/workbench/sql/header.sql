@@ -1,6 +1,8 @@
 -- The counts beside the tabs, and who owns a case. One row.
 WITH statuses AS (
-    SELECT count(*) FILTER (status = 'pending') AS pending, count(*) FILTER (status = 'lapsed') AS lapsed
+    SELECT
+        count(*) FILTER (status = 'pending') AS pending,
+        count(*) FILTER (status = 'lapsed') AS lapsed
     FROM noted_decisions
 )
 

@@ -21,7 +21,9 @@ CREATE OR REPLACE TABLE near_movements AS
 SELECT key, node, row_id, legs FROM ledger_index SEMI JOIN case_keys USING (key);
 
 CREATE OR REPLACE TABLE near_entry_ids AS
-SELECT row_id FROM own_entries UNION SELECT unnest(range(row_id, row_id + legs)) FROM near_movements;
+SELECT row_id FROM own_entries
+UNION
+SELECT unnest(range(row_id, row_id + legs)) FROM near_movements;
 
 CREATE OR REPLACE TABLE near_line_ids AS
 SELECT row_id FROM own_lines UNION SELECT row_id FROM line_index SEMI JOIN case_keys USING (key);

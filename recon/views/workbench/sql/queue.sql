@@ -7,7 +7,8 @@ LEFT JOIN noted_cases USING (break_id)
 LEFT JOIN decided USING (break_id)
 WHERE true
     AND $breaks AND outcome IS NULL AND is_break
-    AND $new AND outcome IS NULL AND is_break AND break_id NOT IN (SELECT break_id FROM previous_breaks)
+    AND $new AND outcome IS NULL AND is_break
+    AND $new AND break_id NOT IN (SELECT break_id FROM previous_breaks)
     AND $pending AND pending IS NOT NULL
     AND $lapsed AND outcome IS NULL AND lapsed IS NOT NULL
     AND $in_transit AND outcome IS NULL AND bucket IN ('in_transit', 'deposit_in_transit')
@@ -25,4 +26,4 @@ WHERE true
     AND size <= $max_amount::DECIMAL(34, 4)
     AND break_id IN (SELECT break_id FROM pattern_members WHERE pattern_id = $pattern)
     AND contains(text, $text)
-    AND ($amount::DECIMAL(34, 4) IN (size, ledger_size, gateway_size) OR contains(text, $text_or_amount))
+    AND ($amount::DECIMAL(34, 4) IN (size, ledger_size, gateway_size) OR contains(text, $figures))

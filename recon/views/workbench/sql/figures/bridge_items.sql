@@ -1,5 +1,5 @@
--- The movements and lines in this row of the bridge, as ledger minus gateway. What was brought forward
--- also holds the opening balances.
+-- The movements and lines in this row of the bridge, as ledger minus gateway. What was brought
+-- forward also holds the opening balances.
 SELECT
     ref AS external_ref, side, id, "at" AS occurred_at, currency,
     (CASE side WHEN 'ledger' THEN gross ELSE -gross END)::HUGEINT AS amount

@@ -1,4 +1,5 @@
--- The breaks of the run before that are open no longer, and whether a decision or new rows cleared them.
+-- The breaks of the run before that are open no longer, and whether a decision or new rows cleared
+-- them.
 SELECT
     external_ref, bucket, gateway, occurred_at, currency, difference,
     coalesce(outcome, 'new rows') AS cleared_by
