@@ -66,7 +66,7 @@ def select_rows(tables: Tables, as_of: datetime, before: StoredRun | None, every
             {"first": number * 2**64 // ranges, "last": (number + 1) * 2**64 // ranges - 1},
         )
         steps.run(con, "scope/plain_range")
-    steps.run(con, "scope/odd_rows", every_row=every_row)
+    steps.run(con, "scope/odd_rows")
 
     if before:
         steps.run(con, "scope/carry_over")

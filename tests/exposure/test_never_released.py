@@ -182,7 +182,7 @@ def judged(tmp_path_factory):
 def test_no_settled_payment_is_ever_not_settled(judged):
     seen = Counter()
 
-    @settings(max_examples=150)
+    @settings(max_examples=250)
     @given(st.lists(payments, min_size=1, max_size=7), st.just(400) | st.integers(20, 250), faults)
     def check(fleet, final, faults):
         for payment, verdict in judged(fleet, final, faults):

@@ -8,7 +8,9 @@ from tests.matching.test_summary_books import LINES as SUMMARY_LINES
 from tests.scenario import breaks, bridge, new_book, reconcile
 
 PAID = LINES + PAYOUT_LINE + "\n"
+UNLISTED = LINES.replace("payout=po_1", "") + PAYOUT_LINE + "\n"
 NET_PAYOUT = "t9  po_1  03  bank +3783  clearing -3783\n"
+NET_SALE = NET_PAYOUT + "t1  ch_1  01  clearing +2813  fees +87  revenue -2900\n"
 FAILED = PAID + "la  txn_a  08  adjustment +3783  of=po_1\n"
 DAYS = "d1 - 01 clearing +2000 revenue -2000\nd2 - 02 clearing +1000 revenue -1000\n"
 CLOSED_LINES = SUMMARY_LINES.split("l5")[0]
@@ -115,6 +117,32 @@ FAULTY = {
         """,
         [("fee_mismatch", "2026-09", -270)],
     ),
+    "a wrong line before a manual payout": (
+        SALES + PAYOUT,
+        UNLISTED.replace("+1000", "+999"),
+        [("amount_mismatch", "ch_2", 1)],
+    ),
+    "a missing line before a manual payout": (
+        SALES + PAYOUT,
+        UNLISTED.replace("l2  ch_2  01  charge +1000  fee=30", ""),
+        [("missing_in_gateway", "ch_2", 1000)],
+    ),
+    "a doubled refund line before one manual payout, and too much in the next": (
+        SALES
+        + """
+        t3  re_1  02  clearing -100  refunds +100
+        t8  po_1  03  bank +3683  fees +117  clearing -3800
+        t9  po_2  08  bank +100  clearing -100
+        """,
+        UNLISTED.replace("3783", "3683")
+        + "l3 re_1 02 refund -100\nl4 re_1 02 refund -100\nl5 - 08 payout -100 payout=po_2",
+        [("duplicate_line", "re_1", 100), ("payout_mismatch", "po_2", -100)],
+    ),
+    "a fee line that the export lacks": (
+        SALES + "t8 fee_1 02 fees +50 clearing -50\nt9 po_1 03 bank +3733 fees +117 clearing -3850",
+        PAID.replace("3783", "3733"),
+        [("payout_mismatch", "po_1", 50)],
+    ),
     "a fee line on another account": (
         SALES + "t5  fee_1  02  software +200  clearing -200",
         LINES + "l5  fee_1  02  fee -200  payout=po_1",
@@ -215,8 +243,31 @@ def test_a_payout_matched_by_hand_still_has_its_fees_checked(tmp_path, fee, expe
     late = f"t9  JE7  21  bank +3783  fees +{fee}  clearing -{3783 + fee}"
     book = new_book(tmp_path, "", SALES + late, PAID)
     both = book.reconcile("2026-09-30").breaks["break_id"].to_list()
-    book.review("analyst").match(both, "booked late")
-    assert breaks(book.current_run()) == breaks(book.reconcile("2026-09-30")) == expected
+    desk = book.review("analyst")
+    decision = desk.match(both, "booked late")
+    assert breaks(desk.run) == breaks(book.current_run()) == expected
+    assert breaks(book.reconcile("2026-09-30")) == expected
+    desk.undo(decision)
+    assert sorted(desk.run.breaks["break_id"]) == sorted(both)
+
+
+@pytest.mark.parametrize(
+    ("entries", "runs_again", "expected"),
+    [
+        (SALES.replace("ch_2", "typo") + PAYOUT, False, []),
+        (NET_SALE + "t2 typo 01 clearing +970 fees +30 revenue -1000", False, []),
+        (NET_SALE + "t2 typo 01 clearing +975 fees +25 revenue -1000", True, [-5]),
+        (NET_SALE + "t2 typo 01 clearing +1000 revenue -1000", True, [-30]),
+    ],
+)
+def test_a_sale_matched_by_hand_has_its_fee_checked_at_once(
+    tmp_path, entries, runs_again, expected
+):
+    desk = new_book(tmp_path, "", entries, PAID).review("analyst", "2026-09-30")
+    before = desk.run
+    desk.match(before.breaks["break_id"].to_list(), "a typo")
+    assert breaks(desk.run) == [("fee_mismatch", "po_1", amount) for amount in expected]
+    assert (desk.run is not before) == runs_again
 
 
 def test_a_small_credit_that_names_a_payout_does_not_excuse_its_deposit():

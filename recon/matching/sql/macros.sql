@@ -23,9 +23,9 @@ CREATE MACRO one_sided_bucket(side, timing) AS CASE
 END;
 
 -- An outcome, with each side's figures in columns of their own.
-CREATE MACRO sides_of(source) AS TABLE
+CREATE MACRO sides_of(source, remark) AS TABLE
 SELECT
-    break_id, gateway, ref, bucket, rule, "at", day, due, lines,
+    break_id, gateway, ref, bucket, rule, "at", day, due, lines, remark AS detail,
     CASE WHEN is_summary THEN 'summary' ELSE kind END AS kind,
     CASE side WHEN 'ledger' THEN currency END AS ledger_currency,
     CASE side WHEN 'ledger' THEN gross END AS ledger_amount,
@@ -46,8 +46,7 @@ SELECT
     ledger_amount, gateway_amount, "at" AS occurred_at, due,
     bucket NOT IN ('in_transit', 'fx_rounding', 'fx_rate') AS is_break,
     CASE WHEN rule = 'stale' THEN if(ledger_amount IS NULL, 'ledger', 'gateway') END AS waits_on,
-    transaction_id, line_id, payout_id, kind,
-    CASE WHEN rule = 'currencies' THEN line_currency END AS detail,
+    transaction_id, line_id, payout_id, kind, detail,
     concat_ws(' ', ledger_amount, '/', gateway_amount, day, transaction_id, line_id, lines) AS state
 FROM query_table(sides);
 
@@ -56,9 +55,9 @@ CREATE MACRO cases_of(source) AS TABLE
 WITH gathered AS (
     SELECT
         break_id, any_value(COLUMNS('^(gateway|ref|bucket|rule)$')), max(due) AS due,
-        min(COLUMNS('^(at|day|kind|.*_currency|(transaction|line|payout)_id)$')),
+        min(COLUMNS('^(at|day|kind|detail|.*_currency|(transaction|line|payout)_id)$')),
         sum(COLUMNS('^(lines|.*_amount)$'))::BIGINT
-    FROM sides_of(source)
+    FROM sides_of(source, CASE WHEN rule = 'currencies' AND side = 'gateway' THEN currency END)
     GROUP BY break_id
 )
 

@@ -1,15 +1,19 @@
--- What entry clears each case? `remedies` has one row a leg, and `chosen_adjustments` adds ids and dates.
+-- What entry clears each case? `remedies` has one row a leg, and `chosen_adjustments` adds ids and
+-- dates.
 
--- The legs behind a movement, net of corrections. Of a journal that covers several references, only those under its own.
+-- The legs behind a movement, net of corrections. Where those make other movements too, only the
+-- legs under its own reference and currency.
 CREATE OR REPLACE TABLE anchor_legs AS
 WITH RECURSIVE
-links AS (SELECT DISTINCT transaction_id, corrected(corrects, memo) AS corrects FROM anchor_entries),
+links AS (
+    SELECT DISTINCT transaction_id, corrected(corrects, memo) AS corrects FROM anchor_entries
+),
 
 -- The row of a folded movement may be a correction's, so open ones are told by their id.
-own_movements AS (
-    SELECT transaction_id
+movements AS (
+    SELECT row_id, transaction_id, coalesce(id, transaction_id) AS owner, gross
     FROM anchor_entries JOIN outcomes USING (row_id)
-    WHERE side = 'ledger' AND coalesce(id, transaction_id) = transaction_id
+    WHERE side = 'ledger'
 ),
 
 chains AS (
@@ -20,7 +24,15 @@ chains AS (
     SELECT break_id, links.transaction_id
     FROM chains JOIN links ON corrects = chains.transaction_id
     -- A correction that is a movement of its own, such as a refund, has not folded.
-    WHERE links.transaction_id NOT IN (FROM own_movements)
+    WHERE links.transaction_id NOT IN (SELECT owner FROM movements)
+),
+
+shared AS (
+    SELECT break_id
+    FROM chains JOIN movements USING (transaction_id)
+    WHERE gross <> 0
+    GROUP BY ALL
+    HAVING count(*) > 1
 ),
 
 legs AS (
@@ -29,9 +41,14 @@ legs AS (
     JOIN anchor_entries AS entry USING (transaction_id)
     JOIN anchors USING (break_id)
     WHERE entry.occurred_at <= getvariable('as_of')
-    QUALIFY entry.external_ref = anchors.ref OR count(DISTINCT entry.external_ref) FILTER (
-        entry.account IN (SELECT account FROM gateway_accounts)
-    ) OVER (PARTITION BY break_id, entry.transaction_id) <= 1
+    QUALIFY break_id NOT IN (FROM shared) OR (entry.currency = anchors.currency AND (
+        entry.external_ref = anchors.ref OR bool_and(entry.external_ref = anchors.ref) FILTER (
+            entry.account IN (SELECT account FROM gateway_accounts)
+        ) OVER (PARTITION BY break_id, entry.transaction_id)
+    ))
+    UNION ALL
+    SELECT break_id, account, amount, currency, external_ref
+    FROM copies JOIN anchor_entries USING (row_id)
 )
 
 SELECT break_id, account, sum(legs.amount)::BIGINT AS amount, currency, external_ref
@@ -39,8 +56,8 @@ FROM legs
 GROUP BY break_id, account, currency, external_ref
 HAVING sum(legs.amount) <> 0;
 
--- Has a netted fee been booked all the same, with its payout or from an invoice, or will it be? Then
--- the entry lacks only its gross amount, and a fee leg would book the fee twice.
+-- Has a netted fee been booked all the same, with its payout or from an invoice, or will it be?
+-- Then the entry lacks only its gross amount, and a fee leg would book the fee twice.
 CREATE OR REPLACE TABLE fees_elsewhere AS
 WITH netted AS (
     SELECT break_id, gateway, currency, payout_id, difference, kind,
@@ -74,11 +91,11 @@ END);
 CREATE OR REPLACE TABLE remedies AS
 WITH heads AS (
     SELECT
-        item.break_id, gateway, bucket, item.currency, difference, anchors.transaction_id AS corrects,
+        item.break_id, gateway, bucket, item.currency, difference,
+        anchors.transaction_id AS corrects,
         coalesce(anchors.at, item.occurred_at) AS occurred_at,
         CASE
-            WHEN bucket <> 'fee_mismatch'
-                THEN coalesce(entry.external_ref, CASE WHEN NOT is_summary THEN anchors.ref END)
+            WHEN bucket <> 'fee_mismatch' THEN if(is_summary, entry.external_ref, anchors.ref)
             WHEN detail <> 'opening' THEN item.external_ref
             ELSE (
                 SELECT min(payout_id) FROM payout_facts
@@ -94,9 +111,11 @@ WITH heads AS (
 ),
 
 -- The account that took the wrong amount. An extract of the clearing account does not show it.
+-- `misfiled` is one that took just the fee, and is no fee account.
 contras AS (
     SELECT break_id, arg_max(account, (abs(amount), account)) AS contra,
-        min(account) FILTER (bucket = 'fee_netted' AND amount = -difference AND amount > 0) AS misfiled
+        min(account) FILTER (bucket = 'fee_netted' AND amount = -difference AND amount > 0)
+            AS misfiled
     FROM anchor_legs JOIN heads USING (break_id, currency)
     WHERE account <> clearing AND account NOT IN fee_accounts
     GROUP BY break_id
@@ -109,14 +128,14 @@ two_legged AS (
             WHEN bucket = 'fee_mismatch' THEN [fee_account, clearing]
             WHEN bucket = 'fx_rounding' THEN [clearing, getvariable('rounding_account')]
             WHEN bucket IN ('fx_rate', 'fx_difference') THEN [clearing, getvariable('rate_account')]
-            -- The fee has a leg, on an account that is no fee account: move it, never book it again.
-            WHEN misfiled IS NOT NULL THEN [fee_account, misfiled]
-            WHEN bucket = 'duplicate_entry' OR break_id IN (FROM fees_elsewhere) OR fee_account IS NULL
-                THEN [clearing, coalesce(contra, 'revenue')]
-            ELSE [fee_account, coalesce(contra, 'revenue')]
+            WHEN bucket <> 'fee_netted' OR break_id IN (FROM fees_elsewhere)
+                OR (fee_account IS NULL AND misfiled IS NULL)
+                THEN [clearing, coalesce(misfiled, contra, 'revenue')]
+            ELSE [fee_account, coalesce(misfiled, contra, 'revenue')]
         END AS accounts
     FROM heads LEFT JOIN contras USING (break_id)
-    WHERE bucket <> 'duplicate_entry' OR (getvariable('is_extract') AND contra IS NULL)
+    WHERE bucket NOT IN ('duplicate_entry', 'amount_mismatch', 'missing_in_gateway')
+        OR (getvariable('is_extract') AND contra IS NULL)
 ),
 
 legs AS (
@@ -127,11 +146,16 @@ legs AS (
     UNION ALL
     SELECT
         break_id,
-        row_number() OVER (PARTITION BY break_id ORDER BY account, amount, leg.currency, leg.external_ref),
+        row_number() OVER (
+            PARTITION BY break_id ORDER BY account, amount, leg.currency, leg.external_ref
+        ),
         account, -amount, leg.currency, leg.external_ref
     FROM anchor_legs AS leg
     JOIN heads USING (break_id)
     ANTI JOIN two_legged USING (break_id)
+    QUALIFY difference = sum(amount) FILTER (
+        leg.currency = heads.currency AND (account = clearing OR account IN fee_accounts)
+    ) OVER (PARTITION BY break_id)
 )
 
 SELECT legs.*, gateway, bucket, corrects, occurred_at
@@ -139,7 +163,10 @@ FROM legs
 JOIN heads USING (break_id)
 -- A duplicate inside a journal whose other legs cannot be told apart has no mechanical remedy.
 WHERE break_id NOT IN (
-    SELECT break_id FROM legs GROUP BY break_id, currency HAVING sum(amount) <> 0 OR count(account) < count(*)
+    SELECT break_id
+    FROM legs
+    GROUP BY break_id, currency
+    HAVING sum(amount) <> 0 OR count(account) < count(*)
 );
 
 -- An id is the case's own, with a number that goes up only once the run has seen that adjustment,
@@ -185,7 +212,9 @@ SELECT
         WHEN adjustment_id IN (
             SELECT adjustment_id FROM booked_adjustments UNION ALL SELECT adjustment_id FROM posted
         ) THEN 'booked'
-        WHEN break_id IN (SELECT break_id FROM decision_cases SEMI JOIN pending_decisions USING (decision))
+        WHEN break_id IN (
+            SELECT break_id FROM decision_cases SEMI JOIN pending_decisions USING (decision)
+        )
             THEN 'pending'
         ELSE 'proposed'
     END AS status,
@@ -196,8 +225,9 @@ SELECT
         ELSE occurred_at
     END AS occurred_at,
     corrects,
-    concat_ws(' ', 'recon-corrects:' || url_encode(corrects), 'recon-adjustment:' || adjustment_id, bucket)
-        AS memo,
+    concat_ws(
+        ' ', 'recon-corrects:' || url_encode(corrects), 'recon-adjustment:' || adjustment_id, bucket
+    ) AS memo,
     leg
 FROM named;
 

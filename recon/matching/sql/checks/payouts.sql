@@ -1,24 +1,35 @@
--- A gap that is exactly one open item's is reported on that item only. One row a payout whose gap is.
+-- A gap that is exactly one open item's is reported on that item only. One row a payout whose gap
+-- is.
 CREATE TABLE explained_gaps AS
 WITH gaps AS (FROM payout_gaps WHERE gap <> 0),
 
 -- An item that has lines in the payout: all of it is too much, or it is off by the difference.
+-- A line in no payout belongs to the first one after it that lists none and has such a gap.
 by_member AS (
-    SELECT gaps.gateway, gaps.currency, gaps.payout_id, min(break_id) AS break_id
+    SELECT gateway, currency, payout_id, min(break_id) AS break_id
     FROM (
-        SELECT
-            break_id, gateway, own_currency AS currency, payout_id,
-            sum(own_gross - fee) FILTER (side = 'gateway') AS net,
-            sum(CASE WHEN side = 'gateway' THEN own_gross ELSE -own_gross END) AS excess,
-            sum(CASE WHEN side = 'gateway' THEN fee ELSE -fee END) AS excess_fee,
-            bool_or(side = 'ledger') AS has_both
-        FROM open_items
-        SEMI JOIN gaps USING (gateway, payout_id)
-        GROUP BY ALL
-        HAVING bool_or(side = 'gateway')
+        SELECT gaps.gateway, gaps.currency, gaps.payout_id, break_id
+        FROM (
+            SELECT
+                break_id, gateway, own_currency AS currency, payout_id,
+                min(day) FILTER (side = 'gateway') AS day,
+                sum(if(side = 'gateway', own_gross, -own_gross))
+                    - unnest([
+                        sum(if(side = 'gateway', fee, -fee)),
+                        if(bool_or(side = 'ledger'), 0, NULL)
+                    ]) AS gap
+            FROM open_items
+            WHERE (gateway, coalesce(payout_id, '')) IN (
+                SELECT (gateway, unnest([payout_id, if(lines = 0, '', payout_id)])) FROM gaps
+            )
+            GROUP BY break_id, gateway, own_currency, payout_id
+            HAVING bool_or(side = 'gateway')
+        ) AS item
+        JOIN gaps USING (gateway, currency, gap)
+        WHERE coalesce(item.payout_id = gaps.payout_id, gaps.lines = 0 AND item.day <= gaps.day)
+        QUALIFY item.payout_id IS NOT NULL
+            OR row_number() OVER (PARTITION BY break_id ORDER BY paid_at, gaps.payout_id) = 1
     )
-    JOIN gaps USING (gateway, currency, payout_id)
-    WHERE CASE WHEN has_both THEN gap IN (excess, excess - excess_fee) ELSE gap = net END
     GROUP BY ALL
 ),
 
@@ -26,7 +37,8 @@ by_member AS (
 -- with the payout or for the month.
 wanted AS (
     SELECT
-        *, row_number() OVER (PARTITION BY gateway, currency, amount ORDER BY day, payout_id) AS turn
+        *,
+        row_number() OVER (PARTITION BY gateway, currency, amount ORDER BY day, payout_id) AS turn
     FROM (
         SELECT gateway, currency, payout_id, day, amount, min(fee_group) AS fee_group
         FROM (
@@ -36,7 +48,7 @@ wanted AS (
             FROM gaps
             JOIN fee_groups USING (gateway, currency)
             WHERE difference <> 0 AND name IN (
-                payout_id, strftime(first_day, '%Y-%m'), strftime(last_day, '%Y-%m')
+                payout_id, strftime(coalesce(first_day, day), '%Y-%m'), strftime(last_day, '%Y-%m')
             )
         )
         ANTI JOIN by_member USING (gateway, currency, payout_id)
@@ -45,7 +57,8 @@ wanted AS (
 ),
 
 offered AS (
-    SELECT *, row_number() OVER (PARTITION BY gateway, currency, amount ORDER BY day, break_id) AS turn
+    SELECT
+        *, row_number() OVER (PARTITION BY gateway, currency, amount ORDER BY day, break_id) AS turn
     FROM (
         SELECT gateway, currency, break_id, day, (gross - fee)::HUGEINT AS amount
         FROM open_items
@@ -80,7 +93,11 @@ SELECT
         ELSE explained_gaps.break_id
     END AS break_id,
     own.ledger_status,
-    coalesce(own.amount, -own_gross) AS amount
+    coalesce(own.amount, -own_gross) AS amount,
+    -- Where its lines and the ledger agree against its own line, what they say that it paid.
+    CASE WHEN ledger_status = 'amount_mismatch' AND own.break_id = explained_gaps.break_id
+        THEN own.amount + gap
+    END AS agreed_amount
 FROM payout_gaps AS payout
 LEFT JOIN explained_gaps USING (gateway, currency, payout_id)
 LEFT JOIN (
@@ -89,6 +106,7 @@ LEFT JOIN (
         gateway, own_currency AS currency, payout_id,
         if(count(home_day) > 0, 'matched_by_hand', arg_min(bucket, (bucket <> 'matched', bucket)))
             AS ledger_status,
+        min(break_id) AS break_id,
         -sum(own_gross) FILTER (bucket <> 'duplicate_line')::HUGEINT AS amount
     FROM new_outcomes
     LEFT JOIN by_hand USING (break_id)

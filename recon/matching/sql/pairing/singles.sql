@@ -15,5 +15,5 @@ days AS (
 
 SELECT
     sides.*, due, one_sided_bucket(side, timing) AS bucket, one_sided_rule(timing) AS rule,
-    alone_name(gateway, side, id, ref, currency, false) AS break_id
+    alone_name(gateway, side, id, ref, currency, false) AS break_id, NULL::VARCHAR AS detail
 FROM sides JOIN days USING (gateway, day, side);

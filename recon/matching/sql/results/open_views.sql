@@ -12,5 +12,5 @@ CREATE VIEW outcomes AS FROM ruled_outcomes UNION ALL BY NAME FROM single_outcom
 
 -- One row a break, or an item in transit.
 CREATE VIEW cases AS
-WITH sides AS (FROM sides_of(single_outcomes))
+WITH sides AS (FROM sides_of(single_outcomes, detail))
 FROM raised_cases UNION ALL BY NAME FROM as_cases(sides);

@@ -14,15 +14,17 @@ CREATE TABLE odd_ledger_index AS
 SELECT
     key, node, row_id, legs, scattered, row_id + first_clearing_leg AS clearing_row, gateway_no,
     gross, fee, coalesce(cleared_earlier, last_at) AS "at", day,
-    plain AND last_at <= getvariable('as_of') AND NOT getvariable('every_row')
+    plain AND last_at <= getvariable('as_of')
+        AND getvariable('plain_gateways')[gateway_no + 1] IS NOT NULL
         AND if(key = 0, node, key) NOT IN (FROM tied_keys) AS is_simple
 FROM scoped_ledger SEMI JOIN odd_keys USING (key)
 WHERE plain OR linked OR node IN (FROM tied_keys);
 
 CREATE TABLE odd_line_index AS
 SELECT
-    key, row_id, getvariable('gateway_of_part')[part] AS gateway_no, day,
-    kind IN ('charge', 'refund', 'dispute') AND amount <> 0 AS is_simple
+    key, row_id, day,
+    kind IN ('charge', 'refund', 'dispute') AND amount <> 0
+        AND getvariable('gateway_of_part')[part] IS NOT NULL AS is_simple
 FROM scoped_lines SEMI JOIN (FROM odd_keys UNION ALL FROM family_keys) USING (key)
 WHERE last_at <= getvariable('as_of');
 
@@ -39,9 +41,8 @@ HAVING count(*) = 1
 UNION ALL
 SELECT 0::UBIGINT;
 
-CREATE MACRO is_single(key, day, gateway_no) AS
-    key IN (FROM single_keys) AND day >= getvariable('start') AND NOT getvariable('is_extract')
-    AND getvariable('plain_gateways')[gateway_no + 1] IS NOT NULL;
+CREATE MACRO is_single(key, day) AS
+    key IN (FROM single_keys) AND day >= getvariable('start') AND NOT getvariable('is_extract');
 
 -- Movements in both directions may net, which depends on their other accounts.
 CREATE TABLE odd_movements AS
@@ -50,7 +51,7 @@ SELECT * EXCLUDE (is_simple), CASE
         SELECT key FROM odd_ledger_index WHERE key <> 0
         GROUP BY key HAVING min(gross) < 0 AND max(gross) > 0
     ) THEN 'legs'
-    WHEN is_single(key, day, gateway_no) THEN 'single'
+    WHEN is_single(key, day) THEN 'single'
     ELSE 'rules'
 END::ENUM ('legs', 'rules', 'single') AS route
 FROM odd_ledger_index;
@@ -64,7 +65,7 @@ SELECT clearing_row, key, route FROM odd_movements WHERE route <> 'legs';
 CREATE TABLE odd_lines AS
 SELECT row_id, key, CASE
     WHEN key NOT IN (FROM odd_keys) THEN 'family'
-    WHEN is_simple AND is_single(key, day, gateway_no) THEN 'single'
+    WHEN is_simple AND is_single(key, day) THEN 'single'
     ELSE 'rules'
 END::ENUM ('rules', 'single', 'family') AS route
 FROM odd_line_index;
