@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
+from functools import partial
 
 import duckdb
 
@@ -80,11 +81,12 @@ def _pair(con: Connection, settings: Settings) -> None:
     steps.run(con, "pairing/routes")
     other = beside(con, "timezone", "today", "gateway_names")
     with ThreadPoolExecutor(1) as pool:  # DuckDB gives each of these small steps one thread
-        meanwhile = pool.submit(steps.run, other, "pairing/singles")
+        meanwhile = pool.map(partial(steps.run, other), ["pairing/singles", "pairing/couples"])
         for step in PAIRING:
             if settings.ledger.extract or not step.startswith("extract"):
                 steps.run(con, f"pairing/{step}")
-        meanwhile.result()
+        list(meanwhile)
+    steps.run(con, "pairing/all_outcomes")
 
 
 def _load_totals(tables: Tables, as_of: datetime) -> None:

@@ -1,14 +1,34 @@
--- The one value that a group has, if it has just one; and the stable name of a case.
+-- The one value that a group has, if it has just one.
 CREATE MACRO sole(field) AS CASE WHEN min(field) = max(field) THEN min(field) END;
-CREATE MACRO name_of(parts) AS 'brk_' || left(md5(to_json(parts)::VARCHAR), 16);
 
+-- The stable name of a case. Those of items are many, so they do without JSON, which is slow.
+CREATE MACRO name_from(text) AS 'brk_' || md5(text)[:16];
+CREATE MACRO name_of(parts) AS name_from(to_json(parts)::VARCHAR);
 CREATE MACRO alone_name(gateway, side, id, ref, currency, is_summary) AS
-    name_of([gateway, side, id, ref, currency, is_summary::VARCHAR]);
-CREATE MACRO sums_name(gateway, key, currency, gross) AS
-    name_of([gateway, 'sums', key::VARCHAR, currency, sign(gross)::VARCHAR]);
+    name_from(concat(strlen(id), side[1], currency, if(is_summary, '+', '-'), id, gateway, ' ', ref));
+CREATE MACRO group_name(gateway, rule, key, currency, gross) AS
+    name_from(concat(if(rule = 'sums', currency, rule), if(gross > 0, '+', '-'), key, ' ', gateway));
+
+-- A line is read in its original currency when the ledger has its reference only in that currency.
+CREATE MACRO is_read_in_original(booked_in, currency, original_currency, original_amount) AS
+    (booked_in = original_currency AND booked_in <> currency AND original_amount IS NOT NULL) IS TRUE;
 
 -- A converted line may be off by one minor unit.
 CREATE MACRO is_rounding(difference, converted_lines) AS abs(difference) <= converted_lines;
+
+-- What does a difference between the two sides amount to? `unbooked_fee` is the lines' fee if the
+-- ledger has no fee leg. The tolerance is in millionths of a percent.
+CREATE MACRO difference_bucket(
+    difference, line_gross, unbooked_fee, converted_lines, all_converted, is_summary, tolerance
+) AS CASE
+    WHEN (all_converted OR is_summary) AND is_rounding(difference, converted_lines)
+        THEN 'fx_rounding'
+    WHEN difference = -unbooked_fee THEN 'fee_netted'
+    WHEN (all_converted OR (is_summary AND converted_lines > 0))
+        AND abs(difference) * 100000000 <= tolerance * abs(line_gross) THEN 'fx_rate'
+    WHEN all_converted THEN 'fx_difference'
+    ELSE 'amount_mismatch'
+END;
 
 -- What only one side has is overdue once as_of is past its due day and the other side's feed
 -- reaches that day. Where only the feed is behind it is stale, and before then it has no timing.
@@ -54,11 +74,11 @@ FROM query_table(sides);
 CREATE MACRO cases_of(source) AS TABLE
 WITH gathered AS (
     SELECT
-        break_id, any_value(COLUMNS('^(gateway|ref|bucket|rule)$')), max(due) AS due,
+        break_id, gateway, ref, bucket, rule, max(due) AS due,
         min(COLUMNS('^(at|day|kind|detail|.*_currency|(transaction|line|payout)_id)$')),
         sum(COLUMNS('^(lines|.*_amount)$'))::BIGINT
     FROM sides_of(source, CASE WHEN rule = 'currencies' AND side = 'gateway' THEN currency END)
-    GROUP BY break_id
+    GROUP BY break_id, gateway, ref, bucket, rule
 )
 
 FROM as_cases(gathered);

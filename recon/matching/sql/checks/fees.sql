@@ -17,7 +17,7 @@ suspects AS (
     -- A line's fee, booked under the line's reference to an account that is no fee account.
     SELECT break_id, item.gateway, item.currency, difference AS amount, line.payout_id, line.day
     FROM unsettled AS item
-    JOIN gateway_lines AS line
+    JOIN lines_by_route(NULL) AS line
         ON line.gateway = item.gateway AND line.ref = item.external_ref AND line.fee = -difference
     WHERE ledger_amount IS NOT NULL
     UNION ALL

@@ -30,15 +30,10 @@ judged AS (
     SELECT *, CASE
         WHEN difference = 0 THEN 'matched'
         WHEN NOT has_both OR (direction = 0 AND is_growing) THEN NULL
-        WHEN (all_converted OR direction = 0) AND is_rounding(difference, sums.converted)
-            THEN 'fx_rounding'
-        WHEN difference = -line_fee AND NOT has_fee_leg THEN 'fee_netted'
-        -- The tolerance is in millionths of a percent.
-        WHEN (all_converted OR (direction = 0 AND sums.converted > 0))
-            AND abs(difference) * 100000000 <= fx_tolerance * abs(line_gross)
-            THEN 'fx_rate'
-        WHEN all_converted THEN 'fx_difference'
-        ELSE 'amount_mismatch'
+        ELSE difference_bucket(
+            difference, line_gross, if(has_fee_leg, NULL, line_fee), converted, all_converted,
+            direction = 0, fx_tolerance
+        )
     END AS bucket
     FROM sums
 )

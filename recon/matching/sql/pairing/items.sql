@@ -1,6 +1,6 @@
 -- Everything that is to be paired, in one shape. One row a movement, a line, an opening item, or a
--- day's total of lines in a summary book. `currency` and `gross` are as the item is read: a line is
--- read in its original currency when the ledger has its reference only in that currency.
+-- day's total of lines in a summary book. `currency` and `gross` are as the item is read, which
+-- may be in a line's original currency.
 CREATE TABLE items AS
 WITH ledger_items AS NOT MATERIALIZED (
     SELECT
@@ -58,10 +58,8 @@ line_items AS NOT MATERIALIZED (
         is_summary AND match_by = 'payout' AND line.payout_id IS NULL
             AND line.day + getvariable('payout_days') < least(getvariable('today'), gateway_reach) AS is_left_behind,
         CASE WHEN is_left_behind THEN 'in no payout' WHEN NOT is_summary THEN id END AS id,
-        coalesce(
-            NOT is_summary AND booked_in.currency = original_currency
-            AND original_currency <> line.currency AND original_amount IS NOT NULL AND kind <> 'fee',
-            false
+        NOT is_summary AND kind <> 'fee' AND is_read_in_original(
+            booked_in.currency, line.currency, original_currency, original_amount
         ) AS in_original,
         CASE WHEN in_original THEN original_currency ELSE line.currency END AS currency,
         CASE WHEN in_original THEN original_amount ELSE line.gross END AS gross,

@@ -3,7 +3,7 @@
 -- `booked_fee` is the ledger's fee, placed where the fee check looks for it: with the payout of the
 -- movement's line, or else of its reference. Where a group's fees agree they are spread like its
 -- lines', which may lie in several payouts. Text is kept only where someone may need it.
-CREATE TABLE judged_outcomes AS
+CREATE TABLE item_outcomes AS
 WITH judged AS NOT MATERIALIZED (FROM items JOIN verdicts USING (no)),
 
 groups AS (
@@ -70,8 +70,8 @@ SELECT
     ) AS is_open,
     CASE
         WHEN NOT is_open AND final_bucket NOT IN ('fx_rounding', 'fx_rate') THEN NULL
-        WHEN rule = 'currencies' THEN name_of([gateway, rule, ref, sign(gross)::VARCHAR])
-        WHEN rule = 'sums' THEN sums_name(gateway, key_of(ref), currency, gross)
+        WHEN rule IN ('sums', 'currencies')
+            THEN group_name(gateway, rule, key_of(ref), currency, gross)
         WHEN rule IN ('summary', 'account') THEN name_of([gateway, rule, ref, currency])
         ELSE alone_name(gateway, side, id, ref, currency, is_summary)
     END AS break_id,

@@ -1,5 +1,5 @@
--- The odd rows with their text, by the route that each takes. Singles are judged on a connection of
--- their own, so nothing here may rest on a later step.
+-- The odd rows with their text, by the route that each takes. Singles and couples are judged on a
+-- connection of their own, so this rests on no later step.
 
 -- One row a plain movement, as the index has it.
 CREATE MACRO plain_movements(chosen) AS TABLE

@@ -15,7 +15,7 @@ WHERE movement.plain AND line.feed = getvariable('gateway_names')[gateway_no + 1
 CREATE MACRO rounded_pairs_of(movements, lines) AS TABLE
 WITH converted AS (FROM query_table(lines) WHERE original_currency_no <> currency_no)
 
-SELECT *, sums_name(gateway, key, currency, amount) AS break_id
+SELECT *, group_name(gateway, 'sums', key, currency, amount) AS break_id
 FROM plain_pairs(movements, converted)
 WHERE is_rounded;
 

@@ -1,9 +1,12 @@
 -- Which rows lie under the odd keys, and by which route is each judged?
 --
 -- 'legs'    a transaction whose movements must be worked out from its legs
--- 'rules'   a plain movement, or a line, that goes through the rules for pairing
--- 'single'  one with nothing on the other side to pair with, so only its age matters
+-- 'rules'   a plain movement, or a line, that goes through all the rules for pairing
+-- 'couple'  one of two that have only each other, so only their difference matters
+-- 'single'  one with nothing on the other side, so only its age matters
 -- 'family'  half of a plain pair, read only for the check of refunds
+CREATE TYPE route AS ENUM ('legs', 'rules', 'couple', 'single', 'family');
+
 CREATE TABLE unpaired_keys AS SELECT odd_key AS key FROM pair_totals WHERE odd_key IS NOT NULL;
 DELETE FROM pair_totals WHERE odd_key IS NOT NULL;
 INSERT INTO odd_keys FROM unpaired_keys;
@@ -12,49 +15,49 @@ CREATE TABLE family_keys AS SELECT DISTINCT other AS key FROM scoped_edges WHERE
 
 CREATE TABLE odd_ledger_index AS
 SELECT
-    key, node, row_id, legs, scattered, row_id + first_clearing_leg AS clearing_row, gateway_no,
-    gross, fee, coalesce(cleared_earlier, last_at) AS "at", day,
+    key, key_check, node, row_id, legs, scattered, row_id + first_clearing_leg AS clearing_row,
+    gateway_no, gross, fee, coalesce(cleared_earlier, last_at) AS "at", day,
     plain AND last_at <= getvariable('as_of')
         AND getvariable('plain_gateways')[gateway_no + 1] IS NOT NULL
-        AND if(key = 0, node, key) NOT IN (FROM tied_keys) AS is_simple
-FROM scoped_ledger SEMI JOIN odd_keys USING (key)
-WHERE plain OR linked OR node IN (FROM tied_keys);
+        AND tied IS NULL AS is_plain,
+    is_plain AND day >= getvariable('start') AND NOT getvariable('is_extract') AS is_simple
+FROM scoped_ledger
+SEMI JOIN odd_keys USING (key)
+LEFT JOIN (SELECT key AS tied FROM tied_keys) ON tied = if(key = 0, node, key);
 
 CREATE TABLE odd_line_index AS
 SELECT
-    key, row_id, day,
-    kind IN ('charge', 'refund', 'dispute') AND amount <> 0
-        AND getvariable('gateway_of_part')[part] IS NOT NULL AS is_simple
+    key, key_check, row_id, getvariable('gateway_of_part')[part] AS gateway_no, amount,
+    kind IN ('charge', 'refund', 'dispute') AND amount <> 0 AND original_amount IS DISTINCT FROM 0
+        AND gateway_no IS NOT NULL AND day >= getvariable('start')
+        AND NOT getvariable('is_extract') AS is_simple
 FROM scoped_lines SEMI JOIN (FROM odd_keys UNION ALL FROM family_keys) USING (key)
 WHERE last_at <= getvariable('as_of');
 
-CREATE TABLE single_keys AS
-SELECT key
-FROM (
-    SELECT key FROM odd_ledger_index WHERE "at" <= getvariable('as_of')
-    UNION ALL
-    SELECT key FROM odd_line_index
+-- An unpaired key has at most one row a side. Rows with no reference, under key 0, are all single.
+CREATE TABLE simple_keys AS
+SELECT key, if(movement.key = line.key, 'couple', 'single')::route AS route
+FROM (FROM odd_ledger_index SEMI JOIN unpaired_keys USING (key) WHERE "at" <= getvariable('as_of'))
+    AS movement
+FULL JOIN (FROM odd_line_index SEMI JOIN unpaired_keys USING (key)) AS line USING (key)
+WHERE route = 'single' OR (
+    movement.is_simple AND line.is_simple AND movement.key_check = line.key_check
+    AND movement.gateway_no = line.gateway_no AND sign(gross) = sign(amount)
+    AND part_of(movement.row_id) <> 0
 )
-SEMI JOIN unpaired_keys USING (key)
-GROUP BY key
-HAVING count(*) = 1
 UNION ALL
-SELECT 0::UBIGINT;
-
-CREATE MACRO is_single(key, day) AS
-    key IN (FROM single_keys) AND day >= getvariable('start') AND NOT getvariable('is_extract');
+SELECT 0::UBIGINT, 'single'::route;
 
 -- Movements in both directions may net, which depends on their other accounts.
 CREATE TABLE odd_movements AS
-SELECT * EXCLUDE (is_simple), CASE
-    WHEN NOT is_simple OR key IN (
-        SELECT key FROM odd_ledger_index WHERE key <> 0
-        GROUP BY key HAVING min(gross) < 0 AND max(gross) > 0
-    ) THEN 'legs'
-    WHEN is_single(key, day) THEN 'single'
-    ELSE 'rules'
-END::ENUM ('legs', 'rules', 'single') AS route
-FROM odd_ledger_index;
+SELECT * EXCLUDE (key_check, is_plain, is_simple) REPLACE (CASE
+    WHEN is_simple AND route IS NOT NULL THEN route
+    WHEN is_plain AND key NOT IN (
+        SELECT key FROM odd_ledger_index GROUP BY key HAVING min(gross) < 0 AND max(gross) > 0
+    ) THEN 'rules'::route
+    ELSE 'legs'::route
+END AS route)
+FROM odd_ledger_index LEFT JOIN simple_keys USING (key);
 
 CREATE TABLE odd_entries AS
 WITH whole AS (FROM odd_movements WHERE route = 'legs')
@@ -64,8 +67,8 @@ SELECT clearing_row, key, route FROM odd_movements WHERE route <> 'legs';
 
 CREATE TABLE odd_lines AS
 SELECT row_id, key, CASE
-    WHEN key NOT IN (FROM odd_keys) THEN 'family'
-    WHEN is_simple AND is_single(key, day) THEN 'single'
-    ELSE 'rules'
-END::ENUM ('rules', 'single', 'family') AS route
-FROM odd_line_index;
+    WHEN is_simple AND route IS NOT NULL THEN route
+    WHEN key IN (FROM odd_keys) THEN 'rules'::route
+    ELSE 'family'::route
+END AS route
+FROM odd_line_index LEFT JOIN simple_keys USING (key);
