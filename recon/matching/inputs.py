@@ -17,6 +17,7 @@ from recon.store.manifest import STATEMENT_SHAPE
 from recon.store.snapshot import Snapshot
 
 steps = Steps(__file__)
+SIDES: tuple[TableName, ...] = ("ledger", "settlements")
 
 # How long a line may wait for its payout: after the start date, too, for lines from before it.
 PAYOUT_DAYS = 31
@@ -48,12 +49,6 @@ class Unmatched:
 def pairings(rulings: Sequence[Ruling], unmatched: Sequence[Unmatched]) -> str:
     """A name for the decisions that a run rests on. All others are merely laid over it."""
     return fingerprint([r for r in rulings if r.outcome == "matched_by_hand"], list(unmatched))
-
-
-def reference_gateways(settings: Settings) -> list[str | None]:
-    """The gateways in the order that the ledger's index numbers them, less the summary ones."""
-    gateways = sorted(settings.gateways.items())
-    return [name if gateway.match_by == "reference" else None for name, gateway in gateways]
 
 
 def bind_moment(con: Connection, settings: Settings, as_of: datetime) -> None:

@@ -42,6 +42,7 @@ def match(
     every_row: bool = False,
 ) -> Result:
     """Judge a snapshot. With ``remember``, the result becomes the book's last run."""
+    snapshot.check_ahead(inputs.SIDES, "index")
     tables = snapshot.tables()
     con = tables.con
     with progress("Reconciling") as state:
@@ -53,10 +54,12 @@ def match(
             _load_totals(tables, as_of)
             state.step = "pairing by reference"
             before = None if from_scratch else stored.resume(snapshot, con, as_of)
+            if not before:
+                snapshot.check_ahead(inputs.SIDES, "rows")
             scope.select_rows(tables, as_of, before, every_row)
             state.step = "judging what is left"
             _pair(con, snapshot.settings)
-            steps.run(con, "scope/kept_outcomes" if before else "scope/no_kept_outcomes")
+            steps.run(con, "nightly/kept_outcomes" if before else "scope/no_kept_outcomes")
             state.step = "proving payouts and the bridge"
             for step in ("checks/item_cases", "results/open_views", "checks/open_items"):
                 steps.run(con, step)

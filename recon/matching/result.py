@@ -42,6 +42,7 @@ class Result:
         """The stored run as it was, unless its tables are gone or were made by other rules."""
         if run.recipe != stored.recipe(snapshot.settings):
             return None
+        snapshot.check_ahead(inputs.SIDES, "index")
         tables = snapshot.tables()
         inputs.bind_moment(tables.con, snapshot.settings, run.as_of)
         if not run.load(snapshot, tables.con, {name: name for name in stored.RESULTS}):

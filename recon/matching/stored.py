@@ -17,7 +17,7 @@ import duckdb
 import msgspec
 from msgspec import Struct
 
-from recon.matching.inputs import steps
+from recon.matching.inputs import SIDES, steps
 from recon.model.calendars import epoch_us
 from recon.model.schemas import SCHEMAS, TableName
 from recon.model.settings import Settings
@@ -37,6 +37,8 @@ RESULTS = (
 _STATE = {
     "pair_totals": "stored_pair_totals",
     "carried": "stored_carried",
+    "carried_ledger_index": "stored_ledger_index",
+    "carried_line_index": "stored_line_index",
     "carried_entries": "stored_entries",
     "carried_lines": "stored_lines",
     "ruled_outcomes": "stored_outcomes",
@@ -106,7 +108,7 @@ def resume(snapshot: Snapshot, con: Connection, as_of: datetime) -> StoredRun | 
     if not all(run.parts[table].items() <= now[table].items() for table in SCHEMAS):
         return None
     since_us, total, changed = epoch_us(min(run.as_of, as_of)), 0, 0
-    for table in ("ledger", "settlements"):
+    for table in SIDES:
         for part in snapshot.parts(table):
             total += part.count
             changed += part.count * (part.number not in run.parts[table] or part.last_us > since_us)
@@ -128,7 +130,7 @@ def save(
     """Needs the table ``previous_breaks``, which is stored with the run."""
     is_small = con.execute("SELECT count(*) FROM open_items").fetchall()[0][0] <= _MOST_CARRIED
     if is_small:
-        steps.run(con, "scope/carried")
+        steps.run(con, "nightly/carried")
     names = dict.fromkeys(
         (*_STATE, *RESULTS, "known_breaks", "previous_breaks") if is_small else ()
     )

@@ -32,7 +32,7 @@ class Cache:
         # hash() values are stored in some of these files, and may change with DuckDB's version.
         stem = f"{name}-{fingerprint(recipe, duckdb.__version__)}"
         for found in folder.iterdir() if folder.is_dir() else ():
-            if found.name.startswith(stem) and is_whole(found, found.stem.rpartition("-")[2]):
+            if found.name.startswith(stem) and is_whole(found, _digest_in(found)):
                 return found
         draft = folder / f"draft-{uuid.uuid4().hex}"
         try:
@@ -44,6 +44,15 @@ class Cache:
         finally:
             draft.unlink(missing_ok=True)
 
+    def held(self, owner: str, name: str) -> list[tuple[Path, str]]:
+        """The files of this name that ``owner`` has, and the hash that each should have."""
+        found = (self.folder / "parts" / owner).glob(f"{name}-*.parquet")
+        return [(path, _digest_in(path)) for path in found]
+
     def sweep(self, prefix: str) -> None:
         """Forget short-lived owners, once no reader can plausibly still be using them."""
         remove_abandoned((self.folder / "parts").glob(f"{prefix}*"))
+
+
+def _digest_in(path: Path) -> str:
+    return path.stem.rpartition("-")[2]

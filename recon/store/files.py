@@ -6,11 +6,13 @@ import os
 import re
 import shutil
 import tempfile
+import threading
 import time
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from weakref import WeakValueDictionary
 
 import xxhash
 from msgspec import Struct
@@ -21,6 +23,7 @@ _ABANDONED_SECONDS = 24 * 3600
 
 # Files already found whole by this process, with the state that they had then.
 _checked: set[tuple[Path, str, int, int]] = set()
+_hashing: "WeakValueDictionary[Path, threading.Lock]" = WeakValueDictionary()
 
 
 class DiskFullError(ReconError):
@@ -45,14 +48,23 @@ def digest_of(path: Path) -> str:
 
 
 def is_whole(path: Path, digest: str) -> bool:
-    try:
+    with suppress(FileNotFoundError), _hashing.setdefault(path, threading.Lock()):
         state = _state(path, digest)
         if state in _checked or digest_of(path) == digest:
             _checked.add(state)
             return True
-    except FileNotFoundError:
-        pass
     return False
+
+
+def check_ahead(files: list[tuple[Path, str]]) -> None:
+    """Hash files on a spare core, last first, so that ``is_whole`` finds its answers ready."""
+
+    def check() -> None:
+        with suppress(OSError):  # the reader that needs the file will meet it, and report it
+            for path, digest in reversed(files):
+                is_whole(path, digest)
+
+    threading.Thread(target=check, daemon=True).start()
 
 
 def known_whole(path: Path, digest: str) -> Path:

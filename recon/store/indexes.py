@@ -15,7 +15,7 @@ from recon.model.calendars import epoch_us
 from recon.model.money import exponents
 from recon.model.schemas import KINDS, SCHEMAS, TableName
 from recon.model.settings import Settings
-from recon.model.sql import Steps, bind, bind_rows
+from recon.model.sql import Steps, bind_rows
 from recon.store.manifest import Part
 from recon.store.tables import Tables, scan
 

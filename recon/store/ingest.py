@@ -58,6 +58,7 @@ def ingest(
     That check refuses by raising, or returns False to have the ingest start over.
     """
     with staging(store.folder, store.durable) as stage, progress(f"Ingesting {table}") as state:
+        store.snapshot().check_ahead([table], "ids", *["index"] * (table == "ledger"))
         state.step = "keeping a copy"
         sources = keep_inputs(inputs, table, stage, current(store))
         if posted:

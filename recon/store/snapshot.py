@@ -1,13 +1,15 @@
 """A book as it stood at one sequence number of its journal."""
 
+from collections.abc import Iterable
 from functools import cached_property
+from itertools import product
 from pathlib import Path
 
 from recon.model.schemas import LEDGER, TableName
 from recon.model.settings import Settings
 from recon.model.sql import Connection, Steps, bind_rows
 from recon.store.cache import Cache
-from recon.store.files import File, check_present, fingerprint, verified
+from recon.store.files import File, check_ahead, check_present, fingerprint, verified
 from recon.store.journal import Journal
 from recon.store.manifest import PENDING, Manifest, Part
 from recon.store.tables import Tables, book_connection, write_parquet
@@ -47,6 +49,15 @@ class Snapshot:
             lambda files: verified(self.folder, files),
             self.cache,
         )
+
+    def check_ahead(self, tables: Iterable[TableName], *names: str) -> None:
+        """Start on the hashes of files that are about to be read: derived ones, or the "rows"."""
+        files = []
+        for name, table in product(names, tables):
+            for rows in (part.rows for part in self.manifest.parts(table) if part.rows.checked):
+                stored = [(self.folder / rows.path, rows.digest)]
+                files += stored if name == "rows" else self.cache.held(rows.digest, name)
+        check_ahead(files)
 
     def verify_files(self) -> None:
         """Check the whole journal, and the hash of every file that this snapshot rests on."""

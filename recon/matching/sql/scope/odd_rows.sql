@@ -13,7 +13,21 @@ INSERT INTO odd_keys FROM unpaired_keys;
 
 CREATE TABLE family_keys AS SELECT DISTINCT other AS key FROM scoped_edges WHERE tie = 'family';
 
-CREATE TABLE odd_ledger_index AS
+CREATE VIEW found_keys AS FROM odd_keys UNION ALL FROM family_keys;
+
+CREATE TABLE found_ledger AS
+SELECT
+    key, key_check, node, part, row_id, legs, scattered, first_clearing_leg, plain, gateway_no,
+    currency_no, gross, fee, day, cleared_earlier, last_at
+FROM scoped_ledger SEMI JOIN found_keys USING (key);
+
+CREATE TABLE found_lines AS
+SELECT
+    key, key_check, original_key, part, feed, row_id, kind, plain, currency_no, amount, fee,
+    original_currency_no, original_amount, payout_id, day, last_at
+FROM scoped_lines SEMI JOIN found_keys USING (key);
+
+CREATE VIEW odd_ledger_index AS
 SELECT
     key, key_check, node, row_id, legs, scattered, row_id + first_clearing_leg AS clearing_row,
     gateway_no, gross, fee, coalesce(cleared_earlier, last_at) AS "at", day,
@@ -21,17 +35,17 @@ SELECT
         AND getvariable('plain_gateways')[gateway_no + 1] IS NOT NULL
         AND tied IS NULL AS is_plain,
     is_plain AND day >= getvariable('start') AND NOT getvariable('is_extract') AS is_simple
-FROM scoped_ledger
+FROM found_ledger
 SEMI JOIN odd_keys USING (key)
 LEFT JOIN (SELECT key AS tied FROM tied_keys) ON tied = if(key = 0, node, key);
 
-CREATE TABLE odd_line_index AS
+CREATE VIEW odd_line_index AS
 SELECT
     key, key_check, row_id, getvariable('gateway_of_part')[part] AS gateway_no, amount,
     kind IN ('charge', 'refund', 'dispute') AND amount <> 0 AND original_amount IS DISTINCT FROM 0
         AND gateway_no IS NOT NULL AND day >= getvariable('start')
         AND NOT getvariable('is_extract') AS is_simple
-FROM scoped_lines SEMI JOIN (FROM odd_keys UNION ALL FROM family_keys) USING (key)
+FROM found_lines
 WHERE last_at <= getvariable('as_of');
 
 -- An unpaired key has at most one row a side. Rows with no reference, under key 0, are all single.
@@ -53,7 +67,7 @@ CREATE TABLE odd_movements AS
 SELECT * EXCLUDE (key_check, is_plain, is_simple) REPLACE (CASE
     WHEN is_simple AND route IS NOT NULL THEN route
     WHEN is_plain AND key NOT IN (
-        SELECT key FROM odd_ledger_index GROUP BY key HAVING min(gross) < 0 AND max(gross) > 0
+        SELECT key FROM found_ledger GROUP BY key HAVING min(gross) < 0 AND max(gross) > 0
     ) THEN 'rules'::route
     ELSE 'legs'::route
 END AS route)

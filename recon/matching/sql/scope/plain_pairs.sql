@@ -50,10 +50,10 @@ FROM line FULL JOIN movement USING (key)
 GROUP BY ALL;
 
 -- Each part's index is sorted by key already, so only the rows of several parts need merging.
-CREATE MACRO repeated_keys(source, is_one_part) AS TABLE
-SELECT key FROM query_table(source) WHERE is_one_part QUALIFY key = lag(key) OVER ()
+CREATE MACRO repeated_keys(source, is_sorted) AS TABLE
+SELECT key FROM query_table(source) WHERE is_sorted QUALIFY key = lag(key) OVER ()
 UNION ALL
-SELECT key FROM query_table(source) WHERE NOT is_one_part QUALIFY key = lag(key) OVER (ORDER BY key);
+SELECT key FROM query_table(source) WHERE NOT is_sorted QUALIFY key = lag(key) OVER (ORDER BY key);
 
 -- A family of refunds is checked apart, so its ties leave its pairs plain.
 CREATE TABLE tied_keys AS

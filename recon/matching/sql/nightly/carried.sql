@@ -10,7 +10,13 @@ SELECT node FROM edges WHERE tie = 'family'
 UNION ALL
 SELECT key FROM forced_keys;
 
-CREATE TABLE carried AS FROM reachable(unsettled, scoped_edges);
+CREATE TABLE carried AS
+SELECT key, key IN (FROM found_keys) AS is_kept FROM reachable(unsettled, scoped_edges);
+
+-- Their rows are kept with the run: both those of the indexes, and the text. Posts still in
+-- the journal (part 0) will get other row ids, so theirs are not.
+CREATE VIEW carried_ledger_index AS FROM found_ledger SEMI JOIN carried USING (key) WHERE part <> 0;
+CREATE VIEW carried_line_index AS FROM found_lines SEMI JOIN carried USING (key);
 
 CREATE VIEW carried_entries AS
 FROM work_entries
