@@ -52,7 +52,7 @@ told_elsewhere AS (
 
 awaited AS (
     SELECT gateway, greatest(min(day), any_value(gateway_reach) + 1) AS first_day
-    FROM open_items JOIN feeds USING (gateway)
+    FROM open_items SEMI JOIN gaps USING (gateway) JOIN feeds USING (gateway)
     WHERE side = 'ledger' AND bucket = 'in_transit' AND coalesce(due > gateway_reach, true)
     GROUP BY ALL
 )
