@@ -7,6 +7,7 @@ from recon.views import discrepancy
 from recon.views.workbench import Workbench
 from recon.views.workbench.detail import held_facts
 from recon.views.workbench.reader import Reader
+from tests.scenario import END, new_book
 from tests.workbench.books import act, clicks, queued, shown_rows, text
 
 COMPANY = Company(
@@ -48,12 +49,38 @@ def test_the_match_rate_is_the_reports(workbench):
 
 
 def test_each_bridge_row_opens_onto_rows_that_add_up_to_it(workbench):
-    rows = workbench.run.bridge.filter(~pl.col("row").is_in(["fees_not_booked", "conversion"]))
-    assert rows["row"].n_unique() > 8
+    rows = workbench.run.bridge
+    assert rows["row"].n_unique() > 8 and "fees_not_booked" in rows["row"]
     for row in rows.to_dicts():
         place = {name: row[name] for name in ("gateway", "currency", "row")}
         act(workbench, "open", page="figure", figure="bridge", **place)
         assert shown_rows(workbench)["amount"].sum() == row["amount"], place
+
+
+def test_conversions_and_unbooked_fees_open_onto_their_days_and_payouts(tmp_path):
+    book = new_book(
+        tmp_path,
+        "",
+        "t1 a 01 clearing +1000 revenue -1000 EUR\nt2 b 02 clearing +970 fees +30 revenue -1000",
+        """
+        l1  a  01  charge +1100  fee=40  paid=1000EUR  payout=po_1
+        l2  b  02  charge +1000  fee=30
+        l3  c  03  conversion -50
+        """,
+    )
+    book.reconcile(END)
+    workbench = Workbench(book, "ana")
+
+    def opened(row, currency):
+        place = {"gateway": "default", "currency": currency, "row": row}
+        act(workbench, "open", page="figure", figure="bridge", **place)
+        rows = shown_rows(workbench)
+        assert rows["amount"].sum() == workbench.run.bridge.filter(**place)["amount"].item()
+        return [(str(row[0]), row[-1]) for row in rows.rows()]
+
+    assert opened("conversion", "USD") == [("2026-09-01", -1100), ("2026-09-03", 50)]
+    assert opened("conversion", "EUR") == [("2026-09-01", 1000)]
+    assert opened("fees_not_booked", "USD") == [("po_1", 40)]
 
 
 def test_both_balances_open_onto_rows_that_add_up_to_them(workbench):

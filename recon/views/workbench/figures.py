@@ -11,12 +11,12 @@ TITLES = {
     "cleared": "Cleared since the last run",
     "bridge_cases": "Items in the bridge",
     "bridge_items": "Items in the bridge",
-    "conversions": "Converted lines",
-    "unbooked_fees": "Fees by payout",
+    "conversions": "Conversions by day",
+    "unbooked_fees": "Fees not yet booked",
     "payouts": "Payouts and their deposits",
     "decision_cases": "The items of a decision",
 }
-_READS_EVERY_ROW = {"lines", "entries", "conversions"}
+_READS_EVERY_ROW = {"lines", "entries"}
 # A bridge row that is not named here is made of cases.
 _BRIDGE_ROWS = {
     "fees_not_booked": "unbooked_fees",

@@ -2,7 +2,7 @@
 CREATE VIEW bridge_parts AS
 FROM bridge_sums
 UNION ALL
-SELECT gateway, currency, bucket, break_id, if(side = 'ledger', gross, -gross), lines
+SELECT gateway, currency, bucket, break_id, if(side = 'ledger', gross, -gross), lines, NULL
 FROM single_outcomes;
 
 CREATE VIEW line_sums AS

@@ -1,6 +1,6 @@
--- The lines that move money between this currency and another.
-SELECT external_ref, reported_at, kind, original_currency, original_amount, currency, amount
-FROM lines
-WHERE gateway = $gateway AND $currency IN (currency, original_currency)
-    AND (kind = 'conversion' OR original_currency <> currency)
-ORDER BY reported_at, row_id
+-- Each day's conversions, and lines that the ledger holds in another currency, as ledger minus
+-- gateway.
+SELECT about::DATE AS day, currency, amount
+FROM bridge_parts
+WHERE gateway = $gateway AND currency = $currency AND name = 'conversion' AND amount <> 0
+ORDER BY about

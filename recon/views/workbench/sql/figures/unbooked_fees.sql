@@ -1,6 +1,9 @@
--- The fees that the gateway took, by payout. The bridge's row is all of them less what the ledger
--- has booked, so payouts that the ledger lacks come first.
-SELECT payout_id, paid_at, status, ledger_status, lines, currency, fees
-FROM payouts
-WHERE gateway = $gateway AND currency = $currency AND fees <> 0
-ORDER BY ledger_status IS NOT DISTINCT FROM 'matched', paid_at DESC NULLS FIRST, payout_id
+-- The fees that the gateway took less those that the ledger booked, by payout or else by month.
+-- Differences that are breaks have a row of their own in the bridge.
+SELECT about AS payout_or_month, paid_at, ledger_status, part.currency, part.amount
+FROM bridge_parts AS part
+LEFT JOIN payouts AS payout
+    ON payout.gateway = part.gateway AND payout.currency = part.currency AND payout_id = about
+WHERE part.gateway = $gateway AND part.currency = $currency AND name = 'fees_not_booked'
+    AND part.amount <> 0
+ORDER BY paid_at DESC NULLS FIRST, about DESC
