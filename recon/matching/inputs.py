@@ -7,7 +7,7 @@ from typing import Literal
 
 from msgspec.structs import asdict
 
-from recon.model.calendars import DAY, add_business_days, end_of
+from recon.model.calendars import DAY, end_of
 from recon.model.money import exponents
 from recon.model.schemas import TableName
 from recon.model.settings import Settings
@@ -108,23 +108,6 @@ def load_settings(con: Connection, snapshot: Snapshot, unmatched: Sequence[Unmat
     create_table(con, "unmatched", unmatched, dict.fromkeys(names, _TEXT))
     _load_openings(con, settings)
     _load_balances(con, snapshot)
-
-
-def load_calendar(con: Connection, settings: Settings) -> None:
-    """``due`` is a day's last day within the window, and ``earliest`` its first."""
-    days = [day for (day,) in steps.run(con, "calendar_days").fetchall()]
-    rows = [
-        {
-            "gateway": name,
-            "day": day,
-            "due": add_business_days(day, gateway.window_days, gateway.calendar),
-            "earliest": add_business_days(day, -gateway.window_days, gateway.calendar),
-        }
-        for name, gateway in settings.gateways.items()
-        for day in days
-    ]
-    shape = {"gateway": _TEXT, "day": "DATE", "due": "DATE", "earliest": "DATE"}
-    create_table(con, "calendar", rows, shape)
 
 
 def load_rulings(con: Connection, rulings: Sequence[Ruling]) -> None:

@@ -1,34 +1,35 @@
 """Run the matcher's steps in order."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
-from functools import partial
 
 import duckdb
 
 from recon.matching import inputs, scope, stored
 from recon.matching.alerts import row_alerts
-from recon.matching.inputs import Ruling, Unmatched, steps
+from recon.matching.inputs import SIDES, Ruling, Unmatched, steps
 from recon.matching.result import Result
+from recon.matching.totals import load_totals
 from recon.model.errors import InputError
 from recon.model.progress import progress
-from recon.model.settings import Settings
 from recon.model.sql import Connection, beside
-from recon.store import indexes
 from recon.store.snapshot import Snapshot
-from recon.store.tables import Tables
 
-PAIRING = (
-    "legs", "gateway_lines", "movement_rules", "corrections", "movements", "lump_fees",
-    "implied_payouts", "extract_roles", "payout_refs", "summary_groups", "items", "idle_holds",
-    "equal_amounts", "extract_fees", "netting", "differences", "one_sided", "outcomes",
+# Each stage has two lanes that run at once, because DuckDB gives a small step one thread.
+Stage = tuple[Sequence[str], Sequence[str]]
+PAIRING: Stage = (
+    (
+        "legs", "gateway_lines", "movement_rules", "corrections", "movements", "lump_fees",
+        "implied_payouts", "extract_roles", "payout_refs", "summary_groups", "items", "idle_holds",
+        "equal_amounts", "extract_fees", "netting", "differences", "one_sided", "outcomes",
+    ),
+    ("singles", "couples"),
 )  # fmt: skip
-CHECKS = (
-    "flows", "balances", "payout_gaps", "loose_fees", "fee_groups", "unlisted_fees", "payouts",
-    "fees", "reported_balances", "over_refunds", "bridge",
-)  # fmt: skip
-BANK = ("statements", "deposits", "bank")
+CHECKS: Sequence[Stage] = (
+    (("flows", "loose_fees"), ("balances", "payout_gaps", "over_refunds")),
+    (("fee_groups", "unlisted_fees", "payouts"), ("statements",)),
+    (("fees", "reported_balances", "bridge"), ("deposits", "bank", "no_bank", "summaries")),
+)
 
 
 def match(
@@ -42,29 +43,26 @@ def match(
     every_row: bool = False,
 ) -> Result:
     """Judge a snapshot. With ``remember``, the result becomes the book's last run."""
-    snapshot.check_ahead(inputs.SIDES, "index")
+    snapshot.check_ahead(SIDES, "index")
     tables = snapshot.tables()
-    con = tables.con
+    con, has_bank = tables.con, bool(snapshot.manifest.of("bank"))
     with progress("Reconciling") as state:
         try:
             steps.run(con, "tuning")
             inputs.bind_moment(con, snapshot.settings, as_of)
             inputs.load_settings(con, snapshot, unmatched)
             state.step = "summing balances"
-            _load_totals(tables, as_of)
+            load_totals(tables, as_of)
             state.step = "pairing by reference"
             before = None if from_scratch else stored.resume(snapshot, con, as_of)
             if not before:
-                snapshot.check_ahead(inputs.SIDES, "rows")
+                snapshot.check_ahead(SIDES, "rows")
             scope.select_rows(tables, as_of, before, every_row)
+            if has_bank:
+                tables.rows("bank", "bank_rows")
             state.step = "judging what is left"
-            _pair(con, snapshot.settings)
-            steps.run(con, "nightly/kept_outcomes" if before else "scope/no_kept_outcomes")
-            state.step = "proving payouts and the bridge"
-            for step in ("checks/item_cases", "results/open_views", "checks/open_items"):
-                steps.run(con, step)
-            inputs.load_rulings(con, rulings)  # the fee check follows matches made by hand
-            alerts = _check(tables, has_bank=bool(snapshot.manifest.of("bank")))
+            _judge(con, rulings, _idle_steps(snapshot), is_nightly=bool(before))
+            alerts = row_alerts(tables, has_bank)
             result = Result(snapshot, tables, as_of, rulings, alerts)
         except (duckdb.ConversionException, duckdb.OutOfRangeException) as error:
             raise InputError(
@@ -80,55 +78,38 @@ def match(
     return result
 
 
-def _pair(con: Connection, settings: Settings) -> None:
+def _idle_steps(snapshot: Snapshot) -> set[str]:
+    idle = {"no_bank"} if snapshot.manifest.of("bank") else {"statements", "deposits", "bank"}
+    return idle if snapshot.settings.ledger.extract else idle | {"extract_roles", "extract_fees"}
+
+
+def _judge(con: Connection, rulings: Sequence[Ruling], idle: set[str], is_nightly: bool) -> None:
+    def lane(on: Connection, folder: str, names: Sequence[str]) -> None:
+        for name in names:
+            if name not in idle:
+                steps.run(on, f"{folder}/{name}")
+
     steps.run(con, "pairing/routes")
-    other = beside(con, "timezone", "today", "gateway_names")
-    with ThreadPoolExecutor(1) as pool:  # DuckDB gives each of these small steps one thread
-        meanwhile = pool.map(partial(steps.run, other), ["pairing/singles", "pairing/couples"])
-        for step in PAIRING:
-            if settings.ledger.extract or not step.startswith("extract"):
-                steps.run(con, f"pairing/{step}")
-        list(meanwhile)
-    steps.run(con, "pairing/all_outcomes")
+    other, pool = beside(con)
+    with pool:
 
+        def run(folder: str, stage: Stage) -> None:
+            meanwhile = pool.submit(lane, other, folder, stage[1])
+            lane(con, folder, stage[0])
+            meanwhile.result()
 
-def _load_totals(tables: Tables, as_of: datetime) -> None:
-    con = tables.con
-    indexes.totals_view(tables, "ledger", "ledger_totals", tables.parts("ledger"), as_of)
-    indexes.totals_view(tables, "settlements", "line_totals", tables.parts("settlements"), as_of)
-    con.execute("CREATE VIEW accounts_ever AS FROM ledger_totals")
-    if steps.rows(con, "unused_accounts"):  # perhaps only not yet
-        con.execute("DROP VIEW accounts_ever")
-        indexes.totals_view(tables, "ledger", "accounts_ever", tables.parts("ledger"))
-        for gateway in steps.rows(con, "unused_accounts"):
-            raise InputError(
-                _unused(gateway["name"], gateway["clearing_account"], gateway["accounts"])
-            )
-    inputs.load_calendar(con, tables.settings)
-    steps.run(con, "feeds")
-
-
-def _unused(gateway: str, account: str, accounts: list[str] | None) -> str:
-    if not accounts:
-        return "The book has no ledger yet. Add one with `recon ingest ledger FILE`."
-    listed = ", ".join(accounts[:20]) + (", ..." if len(accounts) > 20 else "")
-    return (
-        f"The clearing account {account!r} never appears in the ledger, whose accounts are: "
-        f"{listed}. Set clearing_account under [gateways.{gateway}] in recon.toml to the account "
-        "that mirrors the gateway's balance."
-    )
-
-
-def _check(tables: Tables, has_bank: bool) -> list[stored.Alert]:
-    con = tables.con
-    if has_bank:
-        tables.rows("bank", "bank_rows")
-    for step in (*CHECKS, *(BANK if has_bank else ["no_bank"]), "summaries"):
-        steps.run(con, f"checks/{step}")
+        run("pairing", PAIRING)
+        steps.run(con, "pairing/all_outcomes")
+        steps.run(con, "nightly/kept_outcomes" if is_nightly else "scope/no_kept_outcomes")
+        steps.run(con, "checks/item_cases")
+        steps.run(con, "results/open_views")
+        steps.run(con, "checks/open_items")
+        inputs.load_rulings(con, rulings)  # the fee check follows matches made by hand
+        for stage in CHECKS:
+            run("checks", stage)
     steps.run(con, "results/sum_views")
     for fault in steps.rows(con, "checks/proof"):
         raise RuntimeError(
             f"For {fault['gateway']} in {fault['currency']}, {fault['fault']}. This is a fault in "
             "recon, not in your books: no result is given. Please report it."
         )
-    return row_alerts(tables, has_bank)

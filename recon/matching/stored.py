@@ -46,6 +46,7 @@ _STATE = {
     "edges": "stored_edges",
 }
 _MOST_CARRIED = 500_000  # with more open than this, starting over is quicker than storing it
+FEWEST_ROWS = 100_000  # and so it is with a book of fewer rows than this
 _KEPT_SECONDS = 600  # an older run's files stay this long, for a process that is opening them
 
 
@@ -102,7 +103,7 @@ def latest(snapshot: Snapshot) -> StoredRun | None:
 def resume(snapshot: Snapshot, con: Connection, as_of: datetime) -> StoredRun | None:
     """Load the stored run that this one can build on, if there is one and that saves work."""
     run = latest(snapshot)
-    if not run or run.recipe != recipe(snapshot.settings):
+    if not run or run.recipe != recipe(snapshot.settings) or _is_small(snapshot):
         return None
     now = parts_of(snapshot)
     if not all(run.parts[table].items() <= now[table].items() for table in SCHEMAS):
@@ -128,12 +129,12 @@ def save(
     has_previous: bool,
 ) -> None:
     """Needs the table ``previous_breaks``, which is stored with the run."""
-    is_small = con.execute("SELECT count(*) FROM open_items").fetchall()[0][0] <= _MOST_CARRIED
-    if is_small:
-        steps.run(con, "nightly/carried")
-    names = dict.fromkeys(
-        (*_STATE, *RESULTS, "known_breaks", "previous_breaks") if is_small else ()
-    )
+    names: list[str] = []
+    if con.execute("SELECT count(*) FROM open_items").fetchall()[0][0] <= _MOST_CARRIED:
+        names = [*RESULTS, "known_breaks", "previous_breaks"]
+        if not _is_small(snapshot):
+            steps.run(con, "nightly/carried")
+            names = [*(name for name in _STATE if name not in RESULTS), *names]
     runs = _runs(snapshot)
     # After the newest, even if that was made by a clock that ran ahead.
     number = max([time.time_ns(), *(_number(folder) + 1 for folder in _newest_first(runs))])
@@ -179,6 +180,10 @@ def parts_of(snapshot: Snapshot) -> dict[TableName, dict[int, str]]:
         }
         for table in SCHEMAS
     }
+
+
+def _is_small(snapshot: Snapshot) -> bool:
+    return sum(part.count for side in SIDES for part in snapshot.parts(side)) < FEWEST_ROWS
 
 
 @cache

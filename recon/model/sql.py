@@ -7,6 +7,7 @@ import shutil
 import tempfile
 import weakref
 from collections.abc import Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -37,12 +38,19 @@ def connect() -> Connection:
     return con
 
 
-def beside(con: Connection, *variables: str) -> Connection:
-    """A connection for another thread: the same tables, and a copy of these variables."""
+def beside(con: Connection) -> tuple[Connection, ThreadPoolExecutor]:
+    """A second connection with the same tables and variables, and the thread to use it on."""
+    kinds = dict(con.execute("SELECT name, type FROM duckdb_variables()").fetchall())
+    fields = ", ".join(f"'{name}', getvariable('{name}')" for name in kinds)
+    (values,) = con.execute(f"SELECT json_object({fields})::VARCHAR").fetchall()[0]
     other = con.cursor()
-    for name in variables:
-        bind(other, **{name: con.execute("SELECT getvariable($1)", [name]).fetchall()[0][0]})
-    return other
+
+    def copy() -> None:
+        shape = ", ".join(f"{quoted(name)} {kind}" for name, kind in kinds.items())
+        other.execute(f"SET VARIABLE copied = $values::JSON::STRUCT({shape})", {"values": values})
+        other.execute(";".join(f"SET VARIABLE {n} = getvariable('copied').{n}" for n in kinds))
+
+    return other, ThreadPoolExecutor(1, initializer=copy)
 
 
 def bind(con: Connection, **values: object) -> None:

@@ -25,6 +25,14 @@ FROM (
 WHERE (gateway, currency, last_day) NOT IN (SELECT (gateway, currency, day) FROM typed_balances)
 GROUP BY ALL;
 
+-- Where the opening states its unbooked fees, that figure stands in for all fees before the start.
+SET VARIABLE fees_stated = (
+    SELECT list(currency || gateway) FROM openings WHERE unbooked_fees <> 0
+);
+CREATE MACRO is_brought(feed, code, day) AS (
+    day < getvariable('start') AND list_contains(getvariable('fees_stated'), code || feed)
+) IS TRUE;
+
 -- Candidates that have each other alone: an equal amount, on a day inside the other's stretch.
 -- `wants` has no, lot, currency, amount, first_day and last_day; a null lot takes any. `offers` has
 -- no, lot, currency, amount and day. Equal rows are counted, not joined, so the work is never

@@ -51,14 +51,6 @@ FROM sums
 FULL JOIN openings USING (gateway, currency)
 LEFT JOIN stated USING (gateway, currency);
 
--- Where the opening states its unbooked fees, that figure stands in for all fees before the start.
-SET VARIABLE fees_stated = (
-    SELECT list(currency || gateway) FROM openings WHERE unbooked_fees <> 0
-);
-CREATE MACRO is_brought(feed, code, day) AS (
-    day < getvariable('start') AND list_contains(getvariable('fees_stated'), code || feed)
-) IS TRUE;
-
 -- The gateway's balance at the end of each day that something moved.
 CREATE VIEW running_balances AS
 SELECT
