@@ -4,6 +4,11 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from recon.matching import stored
+
+# Small books would otherwise always run from scratch, and leave the nightly path untested.
+stored.FEWEST_ROWS = 0
+
 settings.register_profile(
     "seeded",
     derandomize=True,

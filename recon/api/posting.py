@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
-from recon.api.core import BookCore
+from recon.api.running import Running
 from recon.ledger import Posted, Poster, Transaction
 from recon.ledger.balances import AccountBalance, balances, trial_balance
 from recon.ledger.bulk import post_frame
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 
-class Posting(BookCore):
+class Posting(Running):
     def __init__(self, store: Store) -> None:
         super().__init__(store)
         self.poster = Poster(store)

@@ -9,13 +9,13 @@ import msgspec
 
 from recon.closing.blockers import Blocker, calendar_blockers, run_blockers
 from recon.closing.changes import Changes, late_changes
-from recon.closing.periods import TICK, Period
+from recon.closing.periods import Period
 from recon.closing.records import Close, close_of, closes_of
 from recon.closing.sections import Sealed
 from recon.closing.verify import check_files
 from recon.ledger.balances import movements
 from recon.matching.result import Result
-from recon.model.calendars import epoch_us
+from recon.model.calendars import TICK, epoch_us
 from recon.model.errors import RefusedError
 from recon.model.progress import progress
 from recon.model.settings import Settings

@@ -6,7 +6,6 @@ from datetime import date, datetime
 from zoneinfo import ZoneInfo
 
 from recon.model.calendars import DAY, end_of, start_of
-from recon.model.calendars import TICK as TICK
 from recon.model.errors import InputError
 
 

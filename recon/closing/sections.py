@@ -12,9 +12,9 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from recon.closing.periods import TICK, Period
+from recon.closing.periods import Period
 from recon.closing.records import carries_of, closes_of
-from recon.model.calendars import epoch_us
+from recon.model.calendars import TICK, epoch_us
 from recon.model.progress import Progress
 from recon.model.schemas import SCHEMAS, TableName
 from recon.model.sql import Connection, Steps, bind, create_table, quoted

@@ -33,7 +33,7 @@ def gather(result: Result, asked: str) -> Facts:
     con, tables = result.worded(), result.tables
     bind(con, asked=asked.strip(), most=MOST_ROWS)
     con.execute("SET VARIABLE asked_key = key_of(getvariable('asked'))")
-    if not steps.run(con, "story/by_reference").fetchall()[0][0] and not _by_id(result):
+    if not steps.value(con, "story/by_reference") and not _by_id(result):
         tables.rows("settlements", "searched")
         steps.run(con, "story/by_other_refs")
         _by_id(result)
@@ -77,7 +77,7 @@ def _by_id(result: Result) -> bool:
     indexes.ids_view(tables, "settlements", "line_ids", tables.parts("settlements"))
     steps.run(result.con, "story/id_rows")
     _fetch(result)
-    return bool(steps.run(result.con, "story/by_id").fetchall()[0][0])
+    return bool(steps.value(result.con, "story/by_id"))
 
 
 def _fetch(result: Result) -> None:

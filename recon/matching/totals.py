@@ -53,5 +53,3 @@ def _load_calendar(con: Connection, settings: Settings) -> None:
     ]
     shape = {"gateway": "VARCHAR", "day": "DATE", "due": "DATE", "earliest": "DATE"}
     create_table(con, "calendar", rows, shape)
-
-

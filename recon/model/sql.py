@@ -15,6 +15,8 @@ from typing import TYPE_CHECKING, Any
 import duckdb
 import msgspec
 
+from recon.model.errors import InputError
+
 if TYPE_CHECKING:
     import polars as pl
 
@@ -31,9 +33,12 @@ def connect() -> Connection:
             "temp_directory": spill,
         }
     )
-    if limit := os.environ.get("RECON_MEMORY_LIMIT"):
-        con.execute("SET memory_limit = $limit", {"limit": limit})
     weakref.finalize(con, shutil.rmtree, spill, ignore_errors=True)
+    if limit := os.environ.get("RECON_MEMORY_LIMIT"):
+        try:
+            con.execute("SET memory_limit = $limit", {"limit": limit})
+        except duckdb.Error:
+            raise InputError(f"RECON_MEMORY_LIMIT is {limit!r}. Write it like 3GB.") from None
     con.execute("SET GLOBAL TimeZone = 'UTC'; SET enable_progress_bar = false")
     return con
 
@@ -103,6 +108,9 @@ class Steps:
 
     def rows(self, con: Connection, step: str, /, **values: object) -> list[dict[str, Any]]:
         return records(self.run(con, step, **values))
+
+    def value(self, con: Connection, step: str, /, **values: object) -> Any:
+        return self.run(con, step, **values).fetchall()[0][0]
 
     def frame(self, con: Connection, step: str, /, **values: object) -> pl.DataFrame:
         bind(con, **values)

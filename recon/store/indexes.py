@@ -2,6 +2,7 @@
 
 ``ids`` finds rows already held. ``index`` has a row for each transaction or line, sorted by the
 key of its reference. ``links`` ties keys that must be judged together. ``totals`` sums by day.
+``nodes`` finds a transaction's legs where they lie apart.
 """
 
 from collections.abc import Iterable, Sequence
@@ -26,12 +27,17 @@ _BITS = 61  # the next one marks every clearing account
 
 
 def ids_view(tables: Tables, table: TableName, name: str, parts: Sequence[Part]) -> None:
-    tables.derived(table, name, parts, partial(_ids, tables, table), position="file_row_number")
+    def path_of(part: Part) -> Path:
+        return tables.derive(table, part, "ids", _steps.text("ids"), id_column=SCHEMAS[table].id)
+
+    tables.derived(table, name, parts, path_of, position="file_row_number")
 
 
 def scattered_view(tables: Tables) -> None:
     """View ``scattered_legs``, which the macro ``legs_of`` needs."""
-    ids_view(tables, "ledger", "scattered_legs", [p for p in tables.parts("ledger") if p.scattered])
+    parts = [part for part in tables.parts("ledger") if part.scattered]
+    path_of = partial(tables.derive, "ledger", name="nodes", query=_steps.text("nodes"))
+    tables.derived("ledger", "scattered_legs", parts, path_of, position="file_row_number")
 
 
 def index_view(
@@ -84,11 +90,6 @@ def totals_view(
         con.execute(f"INSERT INTO {name} SELECT *, $feed FROM ({query}\n)", {"feed": part.gateway})
 
 
-def _ids(tables: Tables, table: TableName, part: Part) -> Path:
-    query = _steps.text("ledger_ids" if table == "ledger" else "ids")
-    return tables.derive(table, part, "ids", query, id_column=SCHEMAS[table].id)
-
-
 def _index(tables: Tables, table: TableName, part: Part) -> Path:
     roles = _roles(tables.settings) if table == "ledger" else {}
 
@@ -101,7 +102,7 @@ def _index(tables: Tables, table: TableName, part: Part) -> Path:
             _group_legs(tables, part, roles)
 
     query = _steps.text(f"{table}_index")
-    recipe = roles, _steps.text("ledger_transactions"), currency_numbers()
+    recipe = roles, _steps.text("ledger_transactions"), currency_numbers(), _shares(part)
     return tables.derive(table, part, "index", query, prepare=prepare, depends_on=recipe)
 
 
@@ -110,21 +111,22 @@ def currency_numbers() -> list[str]:
     return list(exponents())
 
 
+def _shares(part: Part) -> int:
+    """Legs that lie apart are shared out by hash, and each share reads the whole file."""
+    is_shared = part.scattered and part.count > LEGS_A_SLICE
+    return min(part.count // (3 * LEGS_A_SLICE) + 1, _MOST_SHARES) if is_shared else 0
+
+
 def _group_legs(tables: Tables, part: Part, roles: dict[str, object]) -> None:
     """View ``part_transactions``. Grouping a slice at a time keeps the hash table small."""
-    con, slices = tables.con, [(0, part.count, 0, 1)]
-    if part.count > LEGS_A_SLICE:
-        source = scan(con, "part_ids_files", [_ids(tables, "ledger", part)])
-        con.execute(f"CREATE OR REPLACE VIEW part_ids AS SELECT *, file_row_number FROM {source}")
-        starts = _steps.run(con, "slice_starts", legs_a_slice=LEGS_A_SLICE).fetchall()
-        cuts = pairwise([*(start for (start,) in starts), part.count])
-        # Legs that lie apart are shared out by hash instead, and each share reads the whole file.
-        shares = min(part.count // (3 * LEGS_A_SLICE) + 1, _MOST_SHARES)
-        slices = [(*cut, 0, 1) for cut in cuts] or [
-            (0, part.count, share, shares) for share in range(shares)
-        ]
+    con, shares = tables.con, _shares(part)
     tables.rows("ledger", "part_rows", [part], live=False)
     _steps.run(con, "ledger_transactions", **roles)
+    slices = [(0, part.count, share, shares) for share in range(shares)]
+    if not shares:
+        marks = range(LEGS_A_SLICE, part.count, LEGS_A_SLICE)
+        cuts = {_steps.value(con, "slice_start", near=near) for near in marks} - {None}
+        slices = [(*cut, 0, 1) for cut in pairwise([0, *sorted(cuts), part.count])]
     union = " UNION ALL ".join(f"FROM transactions_of{numbers}" for numbers in slices)
     con.execute(f"CREATE OR REPLACE VIEW part_transactions AS {union}")
 

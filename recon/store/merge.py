@@ -46,14 +46,13 @@ def merge(tables: Tables, stage: Stage, table: TableName, new: Part, supersede: 
     indexes.ids_view(tables, table, "new_ids", [new])
     indexes.ids_view(tables, table, "held_ids", held)
     _steps.run(con, "shared_ids")
-    scattered, entangled = False, bool(con.execute("FROM shared_rows LIMIT 1").fetchall())
+    entangled = bool(con.execute("FROM shared_rows LIMIT 1").fetchall())
     if table == "ledger":
-        indexes.index_view(tables, table, "new_index", [new])
+        new = _indexed(tables, new)
         indexes.index_view(tables, table, "held_index", held)
-        scattered, is_shared = _steps.run(con, "entangled").fetchall()[0]
-        entangled = entangled or is_shared
+        entangled = entangled or _steps.value(con, "entangled")
     if not entangled:
-        return Merged(replace(new, scattered=scattered), new.count)
+        return Merged(new, new.count)
 
     schema = SCHEMAS[table]
     tables.rows(table, "new_rows", [new])
@@ -75,12 +74,24 @@ def merge(tables: Tables, stage: Stage, table: TableName, new: Part, supersede: 
         order = "transaction_id"
     columns = ", ".join(schema.columns | PROVENANCE)
     write_parquet(con, f"SELECT {columns} FROM outgoing ORDER BY {order}", path := stage.new_path())
-    part = describe(con, stage, table, stage.add(path), new)
+    part = describe(con, stage, table, stage.add(path), replace(new, scattered=False))
     numbers = con.execute("SELECT DISTINCT part_of(row_id) FROM retired ORDER BY 1").fetchall()
     if numbers:
         write_parquet(con, "FROM retired ORDER BY row_id", path := stage.new_path())
         part = replace(part, replaced=stage.add(path), replaces=tuple(n for (n,) in numbers))
     return Merged(part, counts["added"], counts["updated"], overlaps=True)
+
+
+def _indexed(tables: Tables, new: Part) -> Part:
+    """Open ``new_index``, and say whether the part is scattered, which decides how it is made."""
+    tables.rows("ledger", "sampled", [new], live=False)
+    if new.count <= indexes.LEGS_A_SLICE or not _steps.value(tables.con, "seems_scattered"):
+        indexes.index_view(tables, "ledger", "new_index", [new])
+        if not _steps.value(tables.con, "scattered"):
+            return new
+    new = replace(new, scattered=True)
+    indexes.index_view(tables, "ledger", "new_index", [new])
+    return new
 
 
 def _refuse_conflicts(con: Connection, table: TableName) -> None:

@@ -10,6 +10,7 @@ from contextlib import chdir
 from pathlib import Path
 
 import recon
+from recon.matching import stored
 from tests.faults.crowd import crowd
 from tests.faults.full_disk import fill
 from tests.faults.kills import kill, rehearse
@@ -22,6 +23,7 @@ parser.add_argument("--seed", type=int, default=1)
 parser.add_argument("--first", type=int, default=0, help="the number of the first kill and fill")
 parser.add_argument("--stride", type=int, default=1, help="from one number to the next")
 options = parser.parse_args()
+stored.FEWEST_ROWS = 0  # so that this small book has nightly runs too
 if not (options.kills or options.fills or options.rounds):
     parser.error("give --kills, --fills or --rounds")
 

@@ -160,3 +160,27 @@ def test_settled_rows_are_not_read_again(tmp_path):
     run = book.reconcile(END)
     assert run.line_counts == {"fx_rounding": 25, "matched": 25, "missing_in_ledger": 1}
     assert run.sql("SELECT settlement_line_id FROM work_lines").rows() == [("x",)]
+
+
+def test_an_older_part_is_read_only_where_a_new_row_meets_it(tmp_path):
+    book = new_book(tmp_path)
+    for n in (1, 2, 3):
+        book.ingest_ledger(ledger(f"t{n} ch_{n} 0{n} clearing +900 revenue -900"), through=END)
+        book.ingest_settlements(gateway(f"l{n} ch_{n} 0{n} charge +{900 + (n == 3)}"), through=END)
+    book.reconcile(END)
+    book.ingest_ledger(ledger("r1 re_1 09 clearing -950 refunds +950"))
+    book.ingest_settlements(gateway("lr re_1 09 refund -950 of=ch_1"))
+    run = book.reconcile(END)
+    assert run.break_counts == {"amount_mismatch": 1, "over_refund": 1}
+    assert run.sql("SELECT count(DISTINCT part) FROM seeded_hits").item() == 1
+    assert run.sql("SELECT count(DISTINCT part) FROM ledger_hits").item() == 1
+
+
+def test_a_small_book_runs_from_scratch_and_still_keeps_its_last_run(tmp_path, monkeypatch):
+    monkeypatch.setattr("recon.matching.stored.FEWEST_ROWS", 10)
+    book = new_book(tmp_path, "", "t1 a 01 clearing +9 revenue -9", "l1 a 01 charge +8")
+    book.reconcile(END)
+    assert "scope" not in book.reconcile(END).sql("SHOW TABLES")["name"]
+    assert "items" not in book.last_run().sql("SHOW TABLES")["name"]
+    book.ingest_settlements(gateway("\n".join(f"m{n} b{n} 02 charge +5" for n in range(9))))
+    assert book.reconcile(END).line_counts == {"amount_mismatch": 1, "missing_in_ledger": 9}

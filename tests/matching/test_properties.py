@@ -185,3 +185,24 @@ def test_equal_amounts_pair_as_a_plain_loop_would(seed):
         "\n".join(f"{name} {ref} {day:%d} charge 5" for ref, day, name in lines),
     )
     assert dict(run.matches.select("settlement_line_id", "transaction_id").rows()) == expected
+
+
+ORDERS = {
+    "as booked": lambda rows: rows,
+    "by account": lambda rows: rows.sort("account", maintain_order=True),
+    "one leg astray": lambda rows: pl.concat([rows[:5], rows[6:], rows[5]]),
+}
+
+
+@pytest.mark.parametrize("order", ORDERS)
+def test_slices_ranges_and_the_order_of_legs_change_nothing(monkeypatch, order):
+    entries, lines = tangle(random.Random(order))
+    expected = outcome(reconcile(entries, lines))
+    monkeypatch.setattr("recon.store.indexes.LEGS_A_SLICE", 15)
+    monkeypatch.setattr("recon.matching.scope._ROWS_A_RANGE", 25)
+    rows = ORDERS[order](ledger(entries))
+    run = recon.reconcile(rows, gateway(lines), as_of=END, through=END)
+    assert outcome(run) == expected
+    (part,) = run.result.snapshot.parts("ledger")
+    assert part.scattered == (order != "as booked") and "source_row" not in part.columns
+    assert len(run.explain("t1").facts.entries) >= 2

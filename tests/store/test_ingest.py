@@ -106,6 +106,25 @@ def test_ids_whose_hashes_collide_are_still_told_apart(book):
     assert {entry["transaction_id"] for entry in run.explain(ids[7]).facts.entries} == {ids[7]}
 
 
+def test_legs_that_lie_apart_are_told_apart_too(book):
+    ids = [f"INV-000{a}0000000{b}xxxx" for a in "0123456789ABCDEFGH" for b in "0123456789ABCDEFGH"]
+    entries = ledger("\n".join(f"{name} {name} 01 clearing -5 bank +5" for name in ids))
+    book.ingest_ledger(entries.sort("account"), through=END)
+    assert len(book.reconcile(END).sql("FROM movements WHERE gross = -5")) == len(ids)
+
+
+def test_an_imbalance_is_found_among_legs_that_lie_apart(book):
+    entries = ledger("t2 a 02 clearing +5 revenue -5\nt3 b 02 clearing +5 revenue -4")
+    with pytest.raises(recon.InputError, match="'t3' does not balance"):
+        book.ingest_ledger(entries.sort("account"))
+
+
+def test_a_memory_limit_that_is_no_size_is_refused(book, monkeypatch):
+    monkeypatch.setenv("RECON_MEMORY_LIMIT", "lots")
+    with pytest.raises(recon.InputError, match="RECON_MEMORY_LIMIT"):
+        book.reconcile(END)
+
+
 @pytest.mark.parametrize(
     ("table", "message"),
     [

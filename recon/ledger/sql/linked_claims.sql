@@ -20,5 +20,6 @@ by_gateway AS (
 linked AS (FROM by_correction UNION FROM by_gateway)
 
 SELECT key, currency, amount
-FROM linked ANTI JOIN (FROM claims SEMI JOIN linked USING (transaction_key)) USING (transaction_key, key)
+FROM linked ANTI JOIN (FROM claims SEMI JOIN linked USING (transaction_key))
+    USING (transaction_key, key)
 ORDER BY key

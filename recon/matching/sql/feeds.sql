@@ -8,7 +8,8 @@ SELECT
 FROM gateways;
 
 -- What each gateway said that it held. A figure typed in outranks one from an export. An export
--- may end in the middle of its last day, so its closing balance counts only if no other covers that day.
+-- may end in the middle of its last day, so its closing balance counts only if no other covers that
+-- day.
 CREATE TABLE reported AS
 FROM typed_balances
 UNION ALL
@@ -19,7 +20,8 @@ FROM (
         FROM statements AS other
         WHERE other.gateway = statement.gateway AND other.currency = statement.currency
             AND statement.last_day BETWEEN other.first_day AND other.last_day
-            AND (other.last_day, other.closing) IS DISTINCT FROM (statement.last_day, statement.closing)
+            AND (other.last_day, other.closing)
+                IS DISTINCT FROM (statement.last_day, statement.closing)
     )
 )
 WHERE (gateway, currency, last_day) NOT IN (SELECT (gateway, currency, day) FROM typed_balances)

@@ -4,14 +4,17 @@ CREATE MACRO sole(field) AS CASE WHEN min(field) = max(field) THEN min(field) EN
 -- The stable name of a case. Those of items are many, so they do without JSON, which is slow.
 CREATE MACRO name_from(text) AS 'brk_' || md5(text)[:16];
 CREATE MACRO name_of(parts) AS name_from(to_json(parts)::VARCHAR);
-CREATE MACRO alone_name(gateway, side, id, ref, currency, is_summary) AS
-    name_from(concat(strlen(id), side[1], currency, if(is_summary, '+', '-'), id, gateway, ' ', ref));
-CREATE MACRO group_name(gateway, rule, key, currency, gross) AS
-    name_from(concat(if(rule = 'sums', currency, rule), if(gross > 0, '+', '-'), key, ' ', gateway));
+CREATE MACRO alone_name(gateway, side, id, ref, currency, is_summary) AS name_from(
+    concat(strlen(id), side[1], currency, if(is_summary, '+', '-'), id, gateway, ' ', ref)
+);
+CREATE MACRO group_name(gateway, rule, key, currency, gross) AS name_from(
+    concat(if(rule = 'sums', currency, rule), if(gross > 0, '+', '-'), key, ' ', gateway)
+);
 
 -- A line is read in its original currency when the ledger has its reference only in that currency.
-CREATE MACRO is_read_in_original(booked_in, currency, original_currency, original_amount) AS
-    (booked_in = original_currency AND booked_in <> currency AND original_amount IS NOT NULL) IS TRUE;
+CREATE MACRO is_read_in_original(booked_in, currency, original_currency, original_amount) AS (
+    booked_in = original_currency AND booked_in <> currency AND original_amount IS NOT NULL
+) IS TRUE;
 
 -- A converted line may be off by one minor unit.
 CREATE MACRO is_rounding(difference, converted_lines) AS abs(difference) <= converted_lines;

@@ -48,5 +48,6 @@ WHERE NOT scattered
 UNION ALL
 SELECT whole.* REPLACE (leg.row_id AS row_id)
 FROM query_table(transactions) AS whole
-JOIN query_table('scattered_legs') AS leg ON leg.node = whole.node AND leg.part = part_of(whole.row_id)
+JOIN query_table('scattered_legs') AS leg
+    ON leg.node = whole.node AND leg.part = part_of(whole.row_id)
 WHERE scattered;

@@ -1,4 +1,5 @@
--- Which rows does the batch contribute, and which held rows do they replace? The answer counts them.
+-- Which rows does the batch contribute, and which held rows do they replace? The answer counts
+-- them.
 CREATE OR REPLACE TABLE changed AS
 SELECT
     news.*,
@@ -24,6 +25,7 @@ SELECT * EXCLUDE (id, replaces) FROM changed
 UNION ALL BY NAME
 SELECT * EXCLUDE (position) FROM new_rows ANTI JOIN shared_rows USING (row_id);
 
-CREATE OR REPLACE TABLE retired AS SELECT replaces AS row_id FROM changed WHERE replaces IS NOT NULL;
+CREATE OR REPLACE TABLE retired AS
+SELECT replaces AS row_id FROM changed WHERE replaces IS NOT NULL;
 
 SELECT (SELECT count(*) FROM outgoing) - count(*) AS added, count(*) AS updated FROM retired;

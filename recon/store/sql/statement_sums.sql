@@ -1,4 +1,5 @@
--- Which statement is the first whose days, in the book, do not move by what it says? At most one row.
+-- Which statement is the first whose days, in the book, do not move by what it says? At most one
+-- row.
 SELECT statement.*, coalesce(sum(sums.debits + sums.credits), 0)::HUGEINT AS moved
 FROM stated AS statement
 LEFT JOIN sums

@@ -1,8 +1,10 @@
--- Would another column of the export match most of a sample of the unmatched lines? At most one row.
+-- Would another column of the export match most of a sample of the unmatched lines? At most one
+-- row.
 WITH candidates AS (
     SELECT
         row_id,
-        CASE WHEN contains(entry, '=') THEN trim(split_part(entry, '=', 1)) ELSE 'other_refs' END AS name,
+        CASE WHEN contains(entry, '=') THEN trim(split_part(entry, '=', 1)) ELSE 'other_refs' END
+            AS name,
         unnest(CASE
             WHEN contains(entry, '=') THEN [trim(entry[strpos(entry, '=') + 1:])]
             ELSE regexp_split_to_array(trim(entry), '[\s,|]+')

@@ -23,7 +23,8 @@ parts(gateway, currency, name, break_id, amount, lines, about) AS (
     UNION ALL
     SELECT
         gateway, own_currency,
-        if(bucket = 'before_start' OR is_brought(gateway, own_currency, fee_day), 'before_start', 'fees_not_booked'),
+        if(bucket = 'before_start' OR is_brought(gateway, own_currency, fee_day), 'before_start',
+            'fees_not_booked'),
         NULL, -sign * fee, 0, fees_of
     FROM signed
     UNION ALL

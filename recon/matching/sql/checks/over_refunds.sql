@@ -1,5 +1,6 @@
 -- Which charges have been refunded, net of failed refunds, by more than they brought in? They are
--- compared in the currency that the customer paid, where rates cannot make a full refund look larger.
+-- compared in the currency that the customer paid, where rates cannot make a full refund look
+-- larger.
 INSERT INTO raised_cases BY NAME
 WITH families AS (
     SELECT

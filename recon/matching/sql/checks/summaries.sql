@@ -14,7 +14,8 @@ LEFT JOIN bank_payouts AS bank USING (gateway, currency, payout_id);
 -- How long after the ledger did the gateway report? One row a gateway and number of days.
 CREATE TABLE lags AS
 SELECT
-    flows.gateway, flows.day - booked_on AS days, flows.day BETWEEN earliest AND due AS within_window,
+    flows.gateway, flows.day - booked_on AS days,
+    flows.day BETWEEN earliest AND due AS within_window,
     sum(lines)::BIGINT AS lines
 FROM flows
 JOIN calendar ON calendar.gateway = flows.gateway AND calendar.day = booked_on
@@ -37,12 +38,14 @@ GROUP BY ALL;
 -- One row a bucket that is not open: how many lines, their sums, and their volume in and out.
 CREATE TABLE settled_sums AS
 SELECT
-    gateway, own_currency AS currency, bucket, NULL::VARCHAR AS break_id, sum(lines)::BIGINT AS lines,
+    gateway, own_currency AS currency, bucket, NULL::VARCHAR AS break_id,
+    sum(lines)::BIGINT AS lines,
     sum(own_gross)::BIGINT AS gross, sum(fee)::BIGINT AS fees, sum(volume)::UBIGINT AS volume
 FROM flows
 WHERE lines > 0 AND NOT is_open
 GROUP BY ALL;
 
 CREATE TABLE closing_balances AS
-SELECT gateway, currency, ledger_balance::BIGINT AS ledger_balance, gateway_balance::BIGINT AS gateway_balance
+SELECT gateway, currency, ledger_balance::BIGINT AS ledger_balance,
+    gateway_balance::BIGINT AS gateway_balance
 FROM balances;

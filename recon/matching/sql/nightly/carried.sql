@@ -20,7 +20,8 @@ CREATE VIEW carried_line_index AS FROM found_lines SEMI JOIN carried USING (key)
 
 CREATE VIEW carried_entries AS
 FROM work_entries
-WHERE part_of(row_id) <> 0 AND row_id IN (SELECT row_id FROM odd_entries SEMI JOIN carried USING (key));
+WHERE part_of(row_id) <> 0
+    AND row_id IN (SELECT row_id FROM odd_entries SEMI JOIN carried USING (key));
 
 CREATE VIEW carried_lines AS
 FROM work_lines WHERE row_id IN (SELECT row_id FROM odd_lines SEMI JOIN carried USING (key));

@@ -42,7 +42,8 @@ days AS MATERIALIZED (
 ),
 
 walk AS (
-    SELECT queue, step, day, first_place, too_old AS skipped, least(too_old + movements, in_reach) AS taken
+    SELECT queue, step, day, first_place, too_old AS skipped,
+        least(too_old + movements, in_reach) AS taken
     FROM days
     WHERE step = 1
     UNION ALL

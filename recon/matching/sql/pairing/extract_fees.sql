@@ -1,7 +1,8 @@
 -- An extract cannot show a fee that was booked with its charge. Where the ledger is nearer to the
 -- lines' net than to their gross, the fee is taken to have been booked.
 UPDATE items
-SET gross = gross + line_fee, own_gross = own_gross + line_fee, fee = fee + line_fee, has_fee_leg = true
+SET gross = gross + line_fee, own_gross = own_gross + line_fee, fee = fee + line_fee,
+    has_fee_leg = true
 FROM (
     SELECT
         arg_max(no, (abs(gross), id)) FILTER (side = 'ledger') AS movement_no,

@@ -13,7 +13,8 @@ FROM (
     ),
 
     named AS (
-        SELECT movement.no, payout_id, CASE WHEN movement.gross = own_gross - fees THEN fees ELSE 0 END AS fee
+        SELECT movement.no, payout_id,
+            CASE WHEN movement.gross = own_gross - fees THEN fees ELSE 0 END AS fee
         FROM movements AS movement
         JOIN payout_sums AS payout USING (gateway, currency)
         WHERE ref = payout_id AND movement.gross < 0 AND movement.gross <> -fees
@@ -23,7 +24,9 @@ FROM (
         SELECT no, gateway AS lot, currency, gross AS amount, day
         FROM movements AS movement
         WHERE no NOT IN (SELECT no FROM named)
-            AND NOT EXISTS (FROM gateway_lines WHERE gateway = movement.gateway AND ref = movement.ref)
+            AND NOT EXISTS (
+                FROM gateway_lines WHERE gateway = movement.gateway AND ref = movement.ref
+            )
     ),
 
     wants AS (FROM amounts WHERE payout_id NOT IN (SELECT payout_id FROM named))
@@ -41,10 +44,12 @@ SET fee = -gross, gross = 0
 WHERE NOT is_banked AND gross < 0
     AND NOT EXISTS (
         FROM gateway_lines AS line
-        WHERE line.gateway = movements.gateway AND line.ref = movements.ref AND line.gross = movements.gross
+        WHERE line.gateway = movements.gateway AND line.ref = movements.ref
+            AND line.gross = movements.gross
     )
     AND (
-        (gateway, currency, ref, -gross) IN (SELECT (gateway, currency, ref, fee) FROM gateway_lines)
+        (gateway, currency, ref, -gross)
+            IN (SELECT (gateway, currency, ref, fee) FROM gateway_lines)
         OR EXISTS (
             FROM (
                 SELECT gateway, currency, fees, first_day, day AS last_day FROM payout_sums

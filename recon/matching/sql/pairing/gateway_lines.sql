@@ -15,7 +15,8 @@ WITH members AS (
 
 own AS (
     SELECT
-        gateway, currency, payout_id, sum(gross)::BIGINT AS gross, sum(fee)::BIGINT AS fee, min("at") AS "at",
+        gateway, currency, payout_id, sum(gross)::BIGINT AS gross, sum(fee)::BIGINT AS fee,
+        min("at") AS "at",
         max(arrives_on) AS arrives_on, max(bank_ref) AS bank_ref
     FROM gateway_lines
     WHERE kind = 'payout'
@@ -49,11 +50,13 @@ SELECT
     arrived.due AS booked_by
 FROM payout_sums AS payout
 JOIN calendar AS sent ON sent.gateway = payout.gateway AND sent.day = payout.day
-JOIN calendar AS arrived ON arrived.gateway = payout.gateway AND arrived.day = greatest(payout.day, arrives_on);
+JOIN calendar AS arrived
+    ON arrived.gateway = payout.gateway AND arrived.day = greatest(payout.day, arrives_on);
 
 -- One row a line that gives a payout back.
 CREATE TABLE failed_payouts AS
 SELECT line.row_id, gateway, currency, line.gross, line.day, payout.payout_id
 FROM (FROM gateway_lines WHERE kind = 'adjustment') AS line
 JOIN payout_sums AS payout USING (gateway, currency)
-WHERE payout.payout_id = coalesce(line.original_ref, line.ref) AND line.gross > -coalesce(own_gross, 0) // 2;
+WHERE payout.payout_id = coalesce(line.original_ref, line.ref)
+    AND line.gross > -coalesce(own_gross, 0) // 2;

@@ -23,7 +23,8 @@ WITH ledger_items AS NOT MATERIALIZED (
 booked_in AS (
     SELECT gateway, ref, sole(currency) AS currency
     FROM ledger_items
-    WHERE gross <> 0 AND NOT is_exchange AND ref IN (SELECT ref FROM gateway_lines WHERE original_currency <> currency)
+    WHERE gross <> 0 AND NOT is_exchange
+        AND ref IN (SELECT ref FROM gateway_lines WHERE original_currency <> currency)
     GROUP BY ALL
 ),
 
@@ -56,7 +57,8 @@ line_items AS NOT MATERIALIZED (
             ELSE line.payout_id
         END AS ref,
         is_summary AND match_by = 'payout' AND line.payout_id IS NULL
-            AND line.day + getvariable('payout_days') < least(getvariable('today'), gateway_reach) AS is_left_behind,
+            AND line.day + getvariable('payout_days') < least(getvariable('today'), gateway_reach)
+                AS is_left_behind,
         CASE WHEN is_left_behind THEN 'in no payout' WHEN NOT is_summary THEN id END AS id,
         NOT is_summary AND kind <> 'fee' AND is_read_in_original(
             booked_in.currency, line.currency, original_currency, original_amount
@@ -79,7 +81,8 @@ line_items AS NOT MATERIALIZED (
     JOIN feeds ON feeds.gateway = name
     LEFT JOIN line_aliases USING (row_id)
     LEFT JOIN payout_dates AS payout
-        ON payout.gateway = line.gateway AND payout.currency = line.currency AND payout.payout_id = line.payout_id
+        ON payout.gateway = line.gateway AND payout.currency = line.currency
+            AND payout.payout_id = line.payout_id
     LEFT JOIN booked_in ON booked_in.gateway = line.gateway AND booked_in.ref = line.ref
 ),
 
@@ -108,9 +111,11 @@ every_item AS (
         key_of(ref) AS key
     FROM openers
     ANTI JOIN (
-        SELECT 'ledger' AS side, gateway, ref, currency, gross FROM movements WHERE day < getvariable('start')
+        SELECT 'ledger' AS side, gateway, ref, currency, gross
+        FROM movements WHERE day < getvariable('start')
         UNION ALL
-        SELECT 'gateway', gateway, ref, currency, gross FROM gateway_lines WHERE day < getvariable('start')
+        SELECT 'gateway', gateway, ref, currency, gross
+        FROM gateway_lines WHERE day < getvariable('start')
     )
         USING (side, gateway, ref, currency, gross)
 )

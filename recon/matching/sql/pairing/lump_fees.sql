@@ -16,7 +16,8 @@ FROM (
     ),
 
     shares AS (
-        SELECT no, transaction_id, movement.gateway, movement.currency, lump, coalesce(min(line.fee), 0) AS fee
+        SELECT no, transaction_id, movement.gateway, movement.currency, lump,
+            coalesce(min(line.fee), 0) AS fee
         FROM (FROM movements JOIN lumps USING (transaction_id, gateway, currency)) AS movement
         LEFT JOIN gateway_lines AS line
             ON line.gateway = movement.gateway AND line.ref = movement.ref
@@ -24,7 +25,8 @@ FROM (
         GROUP BY ALL
     )
 
-    SELECT no, if(sum(fee) OVER (PARTITION BY transaction_id, gateway, currency) = lump, fee, 0) AS fee
+    SELECT no, if(sum(fee) OVER (PARTITION BY transaction_id, gateway, currency) = lump, fee, 0)
+        AS fee
     FROM shares
 ) AS shared
 WHERE movements.no = shared.no;

@@ -1,14 +1,16 @@
 -- What a movement is: what one transaction does to a gateway's clearing account under one
 -- reference. `owner` is the transaction that a leg counts toward.
 
--- One row a leg and gateway that its transaction touches, with its role and its movement's reference.
+-- One row a leg and gateway that its transaction touches, with its role and its movement's
+-- reference.
 CREATE MACRO filed(source) AS TABLE
 WITH shapes AS MATERIALIZED (
     SELECT
         owner,
         gateway,
         min(CASE WHEN is_clearing THEN occurred_at END) AS cleared_at,
-        min(CASE WHEN is_clearing AND transaction_id = owner THEN occurred_at END) AS first_cleared_at,
+        min(CASE WHEN is_clearing AND transaction_id = owner THEN occurred_at END)
+            AS first_cleared_at,
         sole(CASE WHEN is_clearing THEN coalesce(ref, '') END) AS clearing_ref,
         sole(CASE WHEN NOT is_clearing THEN coalesce(ref, '') END) AS bank_ref
     FROM query_table(source)
@@ -57,7 +59,7 @@ SELECT
     "at",
     coalesce(
         min(CASE WHEN role = 'clearing' AND leg.transaction_id = owner THEN row_id END),
-        arg_min(row_id, CASE WHEN role = 'clearing' AND leg.transaction_id <> owner THEN leg.transaction_id END)
+        arg_min(row_id, CASE WHEN role = 'clearing' THEN nullif(leg.transaction_id, owner) END)
     ) AS row_id,
     sum(CASE WHEN role IN ('clearing', 'fee') THEN amount ELSE 0 END)::BIGINT AS gross,
     sum(CASE WHEN role = 'fee' THEN amount ELSE 0 END)::BIGINT AS fee,

@@ -27,7 +27,8 @@ FROM filed(folded_legs);
 CREATE VIEW worked_movements AS
 SELECT
     movement.* REPLACE (
-        CASE share WHEN 'payout' THEN -banked WHEN 'trade' THEN gross + banked ELSE gross END AS gross,
+        CASE share WHEN 'payout' THEN -banked WHEN 'trade' THEN gross + banked ELSE gross END
+            AS gross,
         CASE share WHEN 'payout' THEN 0 ELSE fee END AS fee
     ),
     banked IS NOT NULL AND share <> 'trade' AS is_banked,
@@ -35,9 +36,11 @@ SELECT
     key_of(ref) AS key
 FROM (
     SELECT *, unnest(CASE
-        WHEN gateway IN getvariable('summary_gateways') AND banked <> 0 AND (gateway, currency, gross) NOT IN (
-            SELECT (gateway, currency, coalesce(own_gross, fees - gross)) FROM payout_sums
-        ) THEN ['payout', 'trade']
+        WHEN gateway IN getvariable('summary_gateways') AND banked <> 0
+            AND (gateway, currency, gross) NOT IN (
+                SELECT (gateway, currency, coalesce(own_gross, fees - gross)) FROM payout_sums
+            )
+            THEN ['payout', 'trade']
         ELSE ['whole']
     END) AS share
     FROM movements_of(filed_legs)

@@ -16,7 +16,8 @@ twins AS (
 
 -- In a summary book the lines of one day or payout wait together, as one break.
 waiting AS (
-    SELECT * REPLACE (CASE WHEN count(due) OVER whole = count(*) OVER whole THEN max(due) OVER whole END AS due),
+    SELECT
+        * REPLACE (if(bool_or(due IS NULL) OVER whole, NULL, max(due) OVER whole) AS due),
         min(no) OVER whole AS together
     FROM leftovers
     WHERE is_summary AND side = 'gateway'

@@ -31,7 +31,9 @@ by_reference AS (
     SELECT gateway, ref, payout_id AS home_payout, day AS home_day
     FROM items
     WHERE side = 'gateway' AND ref IN (SELECT ref FROM items WHERE side = 'ledger' AND fee <> 0)
-    QUALIFY row_number() OVER (PARTITION BY gateway, ref ORDER BY gross <> 0, "at", payout_id, id) = 1
+    QUALIFY row_number() OVER (
+        PARTITION BY gateway, ref ORDER BY gross <> 0, "at", payout_id, id
+    ) = 1
 ),
 
 fees_by_day AS (
@@ -51,9 +53,13 @@ placed AS (
         END AS final_bucket,
         final_bucket <> 'matched' OR is_summary OR kind = 'payout' AS keeps_text,
         CASE WHEN groups.by_amount AND rule = 'equal' THEN 'amount' ELSE rule END AS final_rule,
-        CASE WHEN side = 'gateway' THEN item.payout_id WHEN has_line THEN groups.payout_id ELSE home_payout END
-            AS fee_payout,
-        CASE WHEN side = 'gateway' THEN item.day WHEN has_line THEN line_day ELSE home_day END AS fee_day,
+        CASE
+            WHEN side = 'gateway' THEN item.payout_id
+            WHEN has_line THEN groups.payout_id
+            ELSE home_payout
+        END AS fee_payout,
+        CASE WHEN side = 'gateway' THEN item.day WHEN has_line THEN line_day ELSE home_day END
+            AS fee_day,
         is_summary AND fees_by_day.ref IS NOT NULL AS fees_by_day
     FROM judged AS item
     LEFT JOIN groups USING (together)

@@ -1,4 +1,5 @@
--- Both balances of each bridge. An opening item or a converted line may bring a currency of its own.
+-- Both balances of each bridge. An opening item or a converted line may bring a currency of its
+-- own.
 SELECT
     gateway, currency, coalesce(ledger_balance, 0) AS ledger_balance,
     coalesce(gateway_balance, 0) AS gateway_balance

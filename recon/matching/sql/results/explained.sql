@@ -5,4 +5,5 @@ UNION ALL BY NAME
 FROM rounded_outcomes(unworded, worded_entries, worded_lines);
 
 CREATE VIEW explained_cases AS FROM cases_of(explained_items);
-CREATE VIEW explained AS SELECT * EXCLUDE (is_break, waits_on, detail, state) FROM told(explained_cases);
+CREATE VIEW explained AS
+SELECT * EXCLUDE (is_break, waits_on, detail, state) FROM told(explained_cases);

@@ -2,7 +2,8 @@
 DELETE FROM story_entries
 WHERE ledger_entry_id NOT IN (FROM asked_ids) AND transaction_id NOT IN (FROM asked_ids);
 DELETE FROM story_lines
-WHERE settlement_line_id NOT IN (FROM asked_ids) AND original_ref IS DISTINCT FROM getvariable('asked')
+WHERE settlement_line_id NOT IN (FROM asked_ids)
+    AND original_ref IS DISTINCT FROM getvariable('asked')
     AND row_id NOT IN (FROM asked_lines);
 
 INSERT INTO asked_ids SELECT transaction_id FROM story_entries;

@@ -18,7 +18,8 @@ UNION
 SELECT unnest([transaction_id, line_id]) FROM cases WHERE break_id = getvariable('asked');
 
 CREATE OR REPLACE TABLE asked_lines AS
-SELECT row_id FROM outcomes WHERE break_id = getvariable('asked') AND side = 'gateway' AND row_id IS NOT NULL;
+SELECT row_id
+FROM outcomes WHERE break_id = getvariable('asked') AND side = 'gateway' AND row_id IS NOT NULL;
 
 DELETE FROM asked_refs WHERE ref IS NULL;
 DELETE FROM asked_ids WHERE id IS NULL;

@@ -3,7 +3,8 @@ INSERT INTO asked_ids SELECT id FROM outcomes WHERE ref IN (FROM asked_refs) AND
 
 -- An over-refund is about the charge's whole family.
 CREATE OR REPLACE TABLE story_family AS
-SELECT other AS key FROM edges WHERE tie = 'family' AND node IN (SELECT key_of(ref) FROM asked_refs);
+SELECT other AS key
+FROM edges WHERE tie = 'family' AND node IN (SELECT key_of(ref) FROM asked_refs);
 
 CREATE OR REPLACE TABLE story_keys AS
 WITH RECURSIVE
@@ -23,7 +24,8 @@ FROM named
 UNION
 FROM nodes
 UNION
-SELECT other FROM edges WHERE tie = 'reference' AND node IN (SELECT other FROM edges WHERE tie = 'corrects')
+SELECT other FROM edges
+WHERE tie = 'reference' AND node IN (SELECT other FROM edges WHERE tie = 'corrects')
     AND node IN (FROM nodes);
 
 -- Key 0 holds all that has no reference, so there a movement is told by its node.
@@ -42,4 +44,5 @@ CREATE OR REPLACE TABLE wanted_entries AS SELECT row_id FROM legs_of(story_ledge
 CREATE OR REPLACE TABLE wanted_lines AS
 SELECT row_id FROM story_line_index
 UNION ALL
-SELECT row_id FROM outcomes WHERE side = 'gateway' AND row_id IS NOT NULL AND id IN (FROM asked_ids);
+SELECT row_id
+FROM outcomes WHERE side = 'gateway' AND row_id IS NOT NULL AND id IN (FROM asked_ids);
