@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from recon.matching.inputs import steps
+from recon.matching.inputs import SIDES, steps
 from recon.matching.result import Result
 from recon.model.errors import InputError
 from recon.model.sql import bind, records
@@ -30,6 +30,7 @@ class Facts:
 
 
 def gather(result: Result, asked: str) -> Facts:
+    result.snapshot.check_ahead(reversed(SIDES), "rows", newest=1)
     con, tables = result.worded(), result.tables
     bind(con, asked=asked.strip(), most=MOST_ROWS)
     con.execute("SET VARIABLE asked_key = key_of(getvariable('asked'))")

@@ -50,11 +50,15 @@ class Snapshot:
             self.cache,
         )
 
-    def check_ahead(self, tables: Iterable[TableName], *names: str) -> None:
-        """Start on the hashes of files that are about to be read: derived ones, or the "rows"."""
+    def check_ahead(self, tables: Iterable[TableName], *names: str, newest: int = 0) -> None:
+        """Start on the hashes of files that are about to be read: derived ones, or the "rows".
+
+        With ``newest``, only so many parts of each table are expected.
+        """
         files = []
         for name, table in product(names, tables):
-            for rows in (part.rows for part in self.manifest.parts(table) if part.rows.checked):
+            parts = self.manifest.parts(table)[-newest:]
+            for rows in (part.rows for part in parts if part.rows.checked):
                 stored = [(self.folder / rows.path, rows.digest)]
                 files += stored if name == "rows" else self.cache.held(rows.digest, name)
         check_ahead(files)

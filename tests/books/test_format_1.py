@@ -54,7 +54,7 @@ def test_its_close_verifies(book):
     (marker,) = book.closes
     assert (str(marker.period), marker.entry_count) == ("2026-09", 22)
     assert marker.net_minor_units == {"USD": 920}
-    assert marker.checksum == ""
+    assert marker.checksum == "2cd48679b53f9bcb69a40475d8fbd41843446539b84212ee0c7eb3588c40300f"
     found = book.verify()
     assert (found.ok, found.carried) == (True, 2)
 
