@@ -29,6 +29,7 @@ def connect() -> Connection:
     con = duckdb.connect(
         config={
             "autoinstall_known_extensions": False,
+            "checkpoint_threshold": "1TB",  # in memory, a checkpoint only costs time
             "python_enable_replacements": False,
             "temp_directory": spill,
         }
