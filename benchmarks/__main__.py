@@ -7,7 +7,16 @@ import sys
 
 from benchmarks.harness import ROOT
 
-NAMES = ("peers", "readers", "statements", "closing", "suggestions", "workbench", "exposures")
+NAMES = (
+    "peers",
+    "commands",
+    "readers",
+    "statements",
+    "closing",
+    "suggestions",
+    "workbench",
+    "exposures",
+)
 
 
 def main(arguments: list[str]) -> int:

@@ -25,6 +25,7 @@ from benchmarks.harness import (
 from benchmarks.peers_books import (
     by_month,
     check_every_break,
+    copy_rows,
     ingest,
     new_book,
     run,
@@ -33,7 +34,7 @@ from benchmarks.peers_books import (
 from recon.demo import Generated, benchmark_company, generate
 from recon.demo.sample import SAMPLE
 
-CASES = ("compare", "latency", "hard", "history")
+CASES = ("compare", "latency", "hard", "by_account", "history")
 SCRATCH, WHOLE, NO_BOOK = "recon run, from scratch", "recon ingest, then run", "recon.reconcile"
 
 
@@ -48,15 +49,15 @@ class Bench:
     def from_scratch(self) -> Measured:
         return run(self.book, self.made.as_of, self.made.breaks, "--from-scratch")
 
+    def whole(self, made: Generated) -> Measured:
+        book = new_book(made, self.book.with_name("fresh"))
+        return ingest(made, book) + run(book, made.as_of, made.breaks)
+
 
 def compare(bench: Bench) -> None:
     made = bench.made
     title(f"Against the peers: {made.company.payments:,} payments, {len(made.expected):,} faults")
     peers_others.install()
-
-    def whole() -> Measured:
-        book = new_book(made, bench.book.with_name("fresh"))
-        return ingest(made, book) + run(book, made.as_of, made.breaks)
 
     def no_book() -> Measured:
         script = peers_others.SCRIPTS / "recon_reconcile.py"
@@ -64,7 +65,7 @@ def compare(bench: Bench) -> None:
         check(NO_BOOK, Counter(done.answer), Counter(made.breaks))
         return done
 
-    ours = {SCRATCH: bench.from_scratch, WHOLE: whole, NO_BOOK: no_book}
+    ours = {SCRATCH: bench.from_scratch, WHOLE: partial(bench.whole, made), NO_BOOK: no_book}
     results = in_turn(ours | peers_others.peers(made), bench.runs)
     check_every_break(made, bench.book)
     shutil.rmtree(bench.book.with_name("fresh"))
@@ -131,6 +132,15 @@ def _hard_books(bench: Bench) -> Iterator[tuple[str, Generated, dict[str, int]]]
     yield "no references", *without_references(generate(replace(usual, fault_rate=0), folder))
 
 
+def by_account(bench: Bench) -> None:
+    title("The usual ledger, exported by account, so that each transaction's legs lie apart")
+    usual, query = bench.made, "FROM read_parquet($source) ORDER BY account, occurred_at"
+    apart = replace(usual, ledger=copy_rows(query, usual.ledger, bench.book.with_name("a.parquet")))
+
+    show(in_turn({WHOLE: partial(bench.whole, apart)}, bench.runs))
+    apart.ledger.unlink()
+
+
 def history(bench: Bench) -> None:
     usual, folder = bench.made.company, bench.book.with_name("history")
     monthly, daily = usual.payments // 5, usual.payments // 50
@@ -193,7 +203,7 @@ def tenfold(bench: Bench) -> None:
 
 
 def main() -> None:
-    cases = {case.__name__: case for case in (compare, latency, hard, history, tenfold)}
+    cases = {case.__name__: case for case in (compare, latency, hard, by_account, history, tenfold)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--payments", type=int, default=5_000_000, help="every size follows this")
     parser.add_argument("--seed", type=int, default=1)
