@@ -1,5 +1,7 @@
 """The ``recon`` command. Each command imports what it needs, so that ``--help`` is instant."""
 
+import sys
+
 import click
 
 from recon.cli import adjust, books, closing, demo, exposures, lab, report, runs
@@ -17,6 +19,8 @@ def main() -> None:
 
     Exit status: 0 all is well; 2 bad input, nothing changed; 3 the books need attention.
     """
+    # jsonschema, which notebooks and charts import, would spend a second on this optional parser.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
 
 
 for command in (

@@ -19,6 +19,12 @@ from nbformat import NotebookNode
 from recon.model.errors import InputError, ReconError
 
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+_KERNEL_OPTIONS = (
+    # Otherwise the kernel may log its own orderly shutdown as an error.
+    "--IPKernelApp.log_level=CRITICAL",
+    # No chart needs this optional parser of jsonschema's, which takes a second to load.
+    "--IPKernelApp.exec_lines=__import__('sys').modules['rfc3987_syntax'] = None",
+)
 
 
 def read_notebook(path: Path) -> NotebookNode:
@@ -84,8 +90,7 @@ def execute(notebook: NotebookNode, parameters: Mapping[str, object], name: str)
                 kernel_name=NATIVE_KERNEL_NAME,
                 language="python",
                 progress_bar=False,
-                # Otherwise the kernel may log its own orderly shutdown as an error.
-                extra_arguments=["--IPKernelApp.log_level=CRITICAL"],
+                extra_arguments=list(_KERNEL_OPTIONS),
                 kernel_manager_class=_kernel_manager(Path(private)),
             )
         except papermill.PapermillExecutionError as error:
