@@ -209,7 +209,7 @@ class Actions:
 
     def _pairs(self, any_id: str, is_repeat: bool = False) -> tuple[Unmatched, ...]:
         gather(self.view.result, any_id)
-        rows = steps.rows(self.view.prepare(adjustments.load_accounts), "unmatchable")
+        rows = steps.rows(self.view.result.con, "unmatchable")
         if not rows and not is_repeat:
             raise InputError(
                 f"{any_id!r} names no entry and line that the matcher has paired by reference. To "

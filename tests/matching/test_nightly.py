@@ -184,3 +184,18 @@ def test_a_small_book_runs_from_scratch_and_still_keeps_its_last_run(tmp_path, m
     assert "items" not in book.last_run().sql("SHOW TABLES")["name"]
     book.ingest_settlements(gateway("\n".join(f"m{n} b{n} 02 charge +5" for n in range(9))))
     assert book.reconcile(END).line_counts == {"amount_mismatch": 1, "missing_in_ledger": 9}
+
+
+def test_a_sale_and_its_refund_under_one_reference_are_summed_until_one_is_unmatched(tmp_path):
+    book = new_book(
+        tmp_path,
+        "",
+        "t1 a 01 clearing +900 revenue -900\nt2 a 02 clearing -300 refunds +300",
+        "l1 a 01 charge +900\nl2 a 02 refund -300",
+    )
+    run = book.reconcile(END)
+    assert (run.line_counts, len(run.sql("FROM work_lines"))) == ({"matched": 2}, 0)
+    book.review("tester", END).unmatch("l2", "another refund")
+    run = book.reconcile(END)
+    assert run.matches.select("settlement_line_id", "transaction_id").rows() == [("l1", "t1")]
+    assert run.break_counts == {"missing_in_gateway": 1, "missing_in_ledger": 1}

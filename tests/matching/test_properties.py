@@ -83,6 +83,14 @@ def tangle(rng, size=60):
         day, gross = rng.randint(1, 28), rng.choice([99, 101, 102])
         entries.append(f"tx{n} x{n} {day:02d} clearing {gross} revenue {-gross}")
         lines.append(f"lx{n} x{n} {day + 1:02d} charge 100 fee=3 payout=po_1 paid=90EUR")
+    # A sale and its refund under one reference, each of which may be off in a way of its own.
+    for n in range(size // 5):
+        for name, kind, sign in ((f"i{n}", "charge", 1), (f"o{n}", "refund", -1)):
+            day, paid = rng.randint(1, 28), rng.choice(["", f"paid={90 * sign}EUR"])
+            gross, currency = rng.choice([(100, "USD")] * 4 + [(101, "USD"), (90, "EUR")])
+            legs = f"clearing {gross * sign} revenue {-gross * sign} {currency}"
+            entries.append(f"t{name} w{n} {day:02d} {legs}")
+            lines.append(f"l{name} w{n} {day + 1:02d} {kind} {100 * sign} payout=po_2 {paid}")
     return "\n".join(entries), "\n".join(lines)
 
 

@@ -16,6 +16,9 @@ CREATE MACRO is_read_in_original(booked_in, currency, original_currency, origina
     booked_in = original_currency AND booked_in <> currency AND original_amount IS NOT NULL
 ) IS TRUE;
 
+-- Money in and money out under one reference pair apart. This joins them so, on one number.
+CREATE MACRO way_of(key, amount) AS xor(key, (amount < 0)::UBIGINT);
+
 -- A converted line may be off by one minor unit.
 CREATE MACRO is_rounding(difference, converted_lines) AS abs(difference) <= converted_lines;
 

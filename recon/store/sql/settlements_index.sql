@@ -18,7 +18,7 @@ WITH lines AS (
         day_of(reported_at) AS day,
         reported_at AS last_at
     FROM (SELECT *, md5_number(line_ref(kind, external_ref, payout_id)) AS digest FROM part_rows)
-    ORDER BY key
+    ORDER BY key, amount < 0
 )
 
 SELECT *, enum_code(currency) AS currency_no, enum_code(original_currency) AS original_currency_no

@@ -12,7 +12,7 @@ TITLES = {
     "bridge_cases": "Items in the bridge",
     "bridge_items": "Items in the bridge",
     "conversions": "Conversions by day",
-    "unbooked_fees": "Fees not yet booked",
+    "unbooked_fees": "Fees by payout or month",
     "payouts": "Payouts and their deposits",
     "decision_cases": "The items of a decision",
 }

@@ -3,23 +3,15 @@ CREATE VIEW ledger_before AS FROM ledger_in_scope WHERE was_live;
 CREATE VIEW lines_before AS FROM lines_in_scope WHERE was_live;
 
 CREATE OR REPLACE TABLE pair_totals AS
-SELECT
-    residue, odd_key, gateway_no, currency_no, line_currency_no, payout_id, booked_on, day,
-    sum(sign * pairs)::BIGINT AS pairs,
-    sum(sign * gross)::BIGINT AS gross,
-    sum(sign * fee)::BIGINT AS fee,
-    sum(sign * line_gross)::BIGINT AS line_gross,
-    sum(sign * line_fee)::BIGINT AS line_fee,
-    sum(sign * volume::HUGEINT)::UBIGINT AS volume
-FROM (
+WITH sums AS (
     SELECT *, 1 AS sign FROM pair_totals
     UNION ALL
     SELECT *, 1 FROM stored_pair_totals
     UNION ALL
     SELECT *, -1 FROM pair_sums(ledger_before, lines_before, stored_odd_keys, getvariable('before'))
 )
-GROUP BY ALL
-HAVING sum(sign * pairs) <> 0;
+
+FROM netted(sums);
 
 -- The stored run kept the rows that were open, so their files need not be read again.
 CREATE VIEW unread_entries AS FROM odd_entries ANTI JOIN stored_entries USING (row_id);

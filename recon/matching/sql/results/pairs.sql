@@ -8,7 +8,8 @@ SELECT
 FROM query_table(lines) AS line
 JOIN query_table(movements) AS movement USING (key)
 ANTI JOIN all_odd_keys USING (key)
-WHERE movement.plain AND line.feed = getvariable('gateway_names')[gateway_no + 1]
+WHERE movement.plain AND (gross < 0) = (amount < 0)
+    AND line.feed = getvariable('gateway_names')[gateway_no + 1]
     AND line.last_at <= getvariable('as_of') AND movement.last_at <= getvariable('as_of');
 
 -- Those that are off by rounding. Only a converted line can be, which keeps the join small.

@@ -7,8 +7,8 @@
 -- 'family'  half of a plain pair, read only for the check of refunds
 CREATE TYPE route AS ENUM ('legs', 'rules', 'couple', 'single', 'family');
 
-CREATE TABLE unpaired_keys AS SELECT odd_key AS key FROM pair_totals WHERE odd_key IS NOT NULL;
-DELETE FROM pair_totals WHERE odd_key IS NOT NULL;
+CREATE TABLE unpaired_keys AS
+SELECT DISTINCT odd_key AS key FROM pair_totals WHERE odd_key IS NOT NULL;
 INSERT INTO odd_keys FROM unpaired_keys;
 
 CREATE TABLE family_keys AS SELECT DISTINCT other AS key FROM scoped_edges WHERE tie = 'family';
@@ -27,6 +27,25 @@ SELECT
     original_currency_no, original_amount, payout_id, day, last_at
 FROM scoped_lines SEMI JOIN found_keys USING (key);
 
+-- A key that is unpaired in one direction may have been summed in the other, which is taken back.
+CREATE TABLE two_way_keys AS
+SELECT key
+FROM (SELECT key, gross FROM found_ledger UNION ALL SELECT key, amount FROM found_lines)
+SEMI JOIN unpaired_keys USING (key)
+GROUP BY key
+HAVING min(gross) < 0 AND max(gross) >= 0;
+
+CREATE OR REPLACE TABLE pair_totals AS
+WITH movements AS (FROM found_ledger SEMI JOIN two_way_keys USING (key)),
+lines AS (FROM found_lines SEMI JOIN two_way_keys USING (key)),
+sums AS (
+    SELECT *, 1 AS sign FROM pair_totals
+    UNION ALL
+    SELECT *, -1 FROM pair_sums(movements, lines, forced_keys, getvariable('cut'))
+)
+
+FROM netted(sums);
+
 CREATE VIEW odd_ledger_index AS
 SELECT
     key, key_check, node, row_id, legs, scattered, row_id + first_clearing_leg AS clearing_row,
@@ -41,23 +60,25 @@ LEFT JOIN (SELECT key AS tied FROM tied_keys) ON tied = if(key = 0, node, key);
 
 CREATE VIEW odd_line_index AS
 SELECT
-    key, key_check, row_id, getvariable('gateway_of_part')[part] AS gateway_no, amount,
+    key, key_check, row_id, getvariable('gateway_of_part')[part] AS gateway_no,
     kind IN ('charge', 'refund', 'dispute') AND amount <> 0 AND original_amount IS DISTINCT FROM 0
         AND gateway_no IS NOT NULL AND day >= getvariable('start')
         AND NOT getvariable('is_extract') AS is_simple
 FROM found_lines
 WHERE last_at <= getvariable('as_of');
 
--- An unpaired key has at most one row a side. Rows with no reference, under key 0, are all single.
+-- Any other unpaired key has at most one row a side. Rows with no reference, under key 0, are all
+-- single.
 CREATE TABLE simple_keys AS
+WITH lone AS (FROM unpaired_keys ANTI JOIN two_way_keys USING (key)),
+movement AS (FROM odd_ledger_index SEMI JOIN lone USING (key) WHERE "at" <= getvariable('as_of')),
+line AS (FROM odd_line_index SEMI JOIN lone USING (key))
+
 SELECT key, if(movement.key = line.key, 'couple', 'single')::route AS route
-FROM (FROM odd_ledger_index SEMI JOIN unpaired_keys USING (key) WHERE "at" <= getvariable('as_of'))
-    AS movement
-FULL JOIN (FROM odd_line_index SEMI JOIN unpaired_keys USING (key)) AS line USING (key)
+FROM movement FULL JOIN line USING (key)
 WHERE route = 'single' OR (
     movement.is_simple AND line.is_simple AND movement.key_check = line.key_check
-    AND movement.gateway_no = line.gateway_no AND sign(gross) = sign(amount)
-    AND part_of(movement.row_id) <> 0
+    AND movement.gateway_no = line.gateway_no AND part_of(movement.row_id) <> 0
 )
 UNION ALL
 SELECT 0::UBIGINT, 'single'::route;

@@ -5,8 +5,8 @@ CREATE OR REPLACE VIEW range_lines AS
 FROM scoped_lines WHERE key BETWEEN getvariable('keys')[1] AND getvariable('keys')[2];
 
 INSERT INTO odd_keys
-FROM repeated_keys(range_ledger, getvariable('is_sorted').ledger)
+FROM crowded_keys(range_ledger, gross, getvariable('is_sorted').ledger)
 UNION
-FROM repeated_keys(range_lines, getvariable('is_sorted').settlements);
+FROM crowded_keys(range_lines, amount, getvariable('is_sorted').settlements);
 
 INSERT INTO pair_totals FROM pair_sums(range_ledger, range_lines, odd_keys, getvariable('cut'));
