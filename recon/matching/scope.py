@@ -32,7 +32,9 @@ def select_rows(tables: Tables, as_of: datetime, before: StoredRun | None, every
     open_indexes(tables)
     indexes.links_view(tables, "ledger", "ledger_links", tables.parts("ledger"))
     indexes.links_view(tables, "settlements", "line_links", tables.parts("settlements"))
-    steps.run(con, "scope/edges")
+    if steps.value(con, "scope/edges"):
+        tables.fetch("ledger", "outside_legs", "outside_entries", UNUSED)
+        steps.run(con, "scope/outside_edges")
     if before:
         nightly.select_keys(tables, as_of, before)
     else:

@@ -199,3 +199,15 @@ def test_a_sale_and_its_refund_under_one_reference_are_summed_until_one_is_unmat
     run = book.reconcile(END)
     assert run.matches.select("settlement_line_id", "transaction_id").rows() == [("l1", "t1")]
     assert run.break_counts == {"missing_in_gateway": 1, "missing_in_ledger": 1}
+
+
+def test_a_correction_of_an_entry_that_missed_clearing_waits_for_its_line(tmp_path):
+    entries = """
+        t1  ch_1  01  receivable +900  revenue -900
+        t2  je_1  02  clearing +900  receivable -900  corrects=t1
+    """
+    book = new_book(tmp_path, "", entries, "l0 ch_0 01 charge +5")
+    for _ in range(2):
+        assert book.reconcile(END).break_counts["missing_in_gateway"] == 1
+    book.ingest_settlements(gateway("l1 ch_1 02 charge +900"))
+    assert book.reconcile(END).line_counts == {"matched": 1, "missing_in_ledger": 1}

@@ -292,3 +292,46 @@ def test_gateways_keep_their_references_apart():
         ("adyen", "missing_in_ledger", "1"),
         ("stripe", "missing_in_gateway", "1"),
     ]
+
+
+def test_a_correction_takes_the_reference_of_an_entry_that_missed_clearing(run_of):
+    run = run_of(
+        """
+        t1  ch_1  01  receivable +900  revenue -900
+        t2  je_1  02  clearing +900  receivable -900  corrects=t1
+        t3  -     03  bank +900  receivable -900
+        t4  je_2  03  receivable +900  clearing -900  corrects=t3
+        """,
+        """
+        l1  ch_1  01  charge +900  payout=po_1
+        l2  -     03  payout -900  payout=po_1
+        """,
+    )
+    assert (breaks(run), buckets(run)) == ([], {"l1": "matched", "l2": "matched"})
+
+
+def test_an_entry_does_not_net_against_an_opening_item_whose_accounts_are_unknown(run_of):
+    item = {"side": "ledger", "external_ref": "a", "amount": 9, "currency": "USD"}
+    run = run_of(
+        "t1 a 02 clearing -9 refunds +9",
+        "l1 b 02 charge +5",
+        start_date="2026-09-01",
+        opening_items=[item | {"date": "2026-08-30"}],
+    )
+    assert [found[1:] for found in breaks(run) if found[1] == "a"] == [("a", -9), ("a", 9)]
+
+
+def test_an_extract_may_show_a_fee_leg_after_all(run_of):
+    run = run_of(
+        """
+        t1  ch_1  01  clearing +900  revenue -900
+        t2  ch_1  01  clearing -33  fees +3  other +30
+        t3  po_1  03  clearing -875  fees +5  bank +870
+        """,
+        """
+        l1  ch_1  01  charge +900  fee=30  payout=po_1
+        l2  -     03  payout -870  payout=po_1
+        """,
+        settings={"ledger": {"extract": True}},
+    )
+    assert sum(bridge(run).values()) == -8

@@ -4,7 +4,8 @@
 -- A payout: it names one, or is the only entry of a payout's amount within the window, with or
 -- without the payout's fees.
 UPDATE movements
-SET is_banked = true, ref = found.payout_id, fee = found.fee, gross = gross + found.fee
+SET is_banked = true, ref = found.payout_id, fee = movements.fee + found.fee,
+    gross = gross + found.fee
 FROM (
     WITH amounts AS MATERIALIZED (
         SELECT row_number() OVER () AS no, gateway AS lot, currency, payout_id, fee,
@@ -40,7 +41,7 @@ WHERE movements.no = found.no;
 -- A fee: it takes out exactly the fees of its reference, of a payout or of a month, and no line
 -- under its reference has its amount.
 UPDATE movements
-SET fee = -gross, gross = 0
+SET fee = fee - gross, gross = 0
 WHERE NOT is_banked AND gross < 0
     AND NOT EXISTS (
         FROM gateway_lines AS line

@@ -59,7 +59,8 @@ SELECT
     "at",
     coalesce(
         min(CASE WHEN role = 'clearing' AND leg.transaction_id = owner THEN row_id END),
-        arg_min(row_id, CASE WHEN role = 'clearing' THEN nullif(leg.transaction_id, owner) END)
+        min(CASE WHEN role = 'clearing' AND leg.transaction_id <> owner
+            THEN {'id': leg.transaction_id, 'row_id': row_id} END).row_id
     ) AS row_id,
     sum(CASE WHEN role IN ('clearing', 'fee') THEN amount ELSE 0 END)::BIGINT AS gross,
     sum(CASE WHEN role = 'fee' THEN amount ELSE 0 END)::BIGINT AS fee,

@@ -1,3 +1,9 @@
+-- One row a corrected transaction that has no links of its own.
+CREATE TABLE corrected_roots AS
+SELECT key, node, plain, row_id, legs, scattered
+FROM ledger_index
+WHERE node IN (SELECT other FROM ledger_links WHERE tie = 'corrects') AND NOT linked;
+
 -- Which keys must be judged together? One row a tie. A corrected transaction that is plain is
 -- filed under its reference, so it gets a tie from its node to that key.
 CREATE TABLE edges AS
@@ -5,9 +11,7 @@ SELECT node, other, tie FROM ledger_links
 UNION ALL
 SELECT node, other, tie FROM line_links
 UNION ALL
-SELECT node, key, 'reference'
-FROM ledger_index
-WHERE node IN (SELECT other FROM ledger_links WHERE tie = 'corrects') AND plain;
+SELECT node, key, 'reference' FROM corrected_roots WHERE plain;
 
 -- Every key that can be reached from the keys of `start` along the ties of `ties`.
 CREATE MACRO reachable(start, ties) AS TABLE
@@ -39,3 +43,8 @@ CREATE MACRO is_summed(feed, kind) AS CASE
     WHEN len(getvariable('summary_gateways')) = 0 THEN false
     ELSE feed IN getvariable('summary_gateways') AND kind IN ('charge', 'refund', 'dispute', 'fee')
 END;
+
+-- Did a corrected transaction miss the clearing accounts? The index lacks its references.
+CREATE VIEW outside_roots AS FROM corrected_roots WHERE NOT plain;
+CREATE VIEW outside_legs AS FROM legs_of(outside_roots);
+SELECT EXISTS (FROM outside_roots);

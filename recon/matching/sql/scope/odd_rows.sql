@@ -83,12 +83,14 @@ WHERE route = 'single' OR (
 UNION ALL
 SELECT 0::UBIGINT, 'single'::route;
 
--- Movements in both directions may net, which depends on their other accounts.
+-- Movements in both directions, or beside an opening item, may net. That depends on their accounts.
 CREATE TABLE odd_movements AS
 SELECT * EXCLUDE (key_check, is_plain, is_simple) REPLACE (CASE
     WHEN is_simple AND route IS NOT NULL THEN route
     WHEN is_plain AND key NOT IN (
         SELECT key FROM found_ledger GROUP BY key HAVING min(gross) < 0 AND max(gross) > 0
+        UNION ALL
+        SELECT key_of(external_ref) FROM opening_items WHERE side = 'ledger'
     ) THEN 'rules'::route
     ELSE 'legs'::route
 END AS route)
