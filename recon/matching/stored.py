@@ -44,6 +44,7 @@ _STATE = {
     "ruled_outcomes": "stored_outcomes",
     "all_odd_keys": "stored_odd_keys",
     "edges": "stored_edges",
+    "feeds": "stored_feeds",
 }
 _MOST_CARRIED = 500_000  # with more open than this, starting over is quicker than storing it
 FEWEST_ROWS = 100_000  # and so it is with a book of fewer rows than this

@@ -211,3 +211,16 @@ def test_a_correction_of_an_entry_that_missed_clearing_waits_for_its_line(tmp_pa
         assert book.reconcile(END).break_counts["missing_in_gateway"] == 1
     book.ingest_settlements(gateway("l1 ch_1 02 charge +900"))
     assert book.reconcile(END).line_counts == {"matched": 1, "missing_in_ledger": 1}
+
+
+def test_a_folded_correction_stands_again_when_as_of_goes_back(tmp_path):
+    entries = """
+        t1  ch_1  01  clearing +900  revenue -900
+        t2  ch_1  01  clearing +900  revenue -900
+        t3  je_1  02  clearing -900  revenue +900  corrects=t1
+    """
+    book = new_book(tmp_path, "", entries, "l1 ch_1 01 charge +900\nl2 ch_1 01 hold +900")
+    book.reconcile(END)
+    nightly, scratch = (book.reconcile("2026-09-03", from_scratch=way) for way in (False, True))
+    assert outcome(nightly) == outcome(scratch)
+    assert nightly.in_transit["external_ref"].to_list() == ["je_1"]

@@ -93,7 +93,8 @@ def any_rows(rng):
     return legs, {name: gateway("\n".join(rows)) for name, rows in lines.items()}
 
 
-@pytest.mark.parametrize("seed", range(SEEDS))
+# Seed 6 has a summary journal under two references, and 7 an extract whose opening item is net.
+@pytest.mark.parametrize("seed", range(6, 6 + SEEDS))
 def test_each_night_equals_every_row_judged_from_scratch(tmp_path, seed):
     rng = random.Random(seed)
     book = new_book(tmp_path, any_settings(rng, seed))

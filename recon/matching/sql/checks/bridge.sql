@@ -44,7 +44,7 @@ parts(gateway, currency, name, break_id, amount, lines, about) AS (
     WHERE is_break OR is_before_start
     UNION ALL
     -- Opening items and unbooked fees are part of what was brought forward, not an addition to it.
-    SELECT gateway, currency, 'before_start', NULL, -sign * gross, 0, NULL
+    SELECT gateway, currency, 'before_start', NULL, sign * (fee - gross), 0, NULL
     FROM signed
     WHERE is_opening
     UNION ALL

@@ -13,7 +13,20 @@ SELECT unnest([key, coalesce(original_key, key)])
 FROM recent_settlements
 WHERE has_changed(row_id, last_at, getvariable('settlements_new'), settlements_replaced_since);
 
-CREATE TABLE seeds AS FROM changed_keys UNION FROM forced_keys UNION SELECT key FROM stored_carried;
+CREATE TABLE seeds AS
+FROM changed_keys
+UNION
+FROM forced_keys
+UNION
+SELECT key FROM stored_carried
+UNION
+-- A correction that folded once its time was up has time again if as_of, or a feed, goes back.
+SELECT node
+FROM edges
+WHERE tie = 'corrects' AND (getvariable('as_of') < getvariable('before') OR EXISTS (
+    FROM feeds JOIN stored_feeds AS stored USING (gateway)
+    WHERE feeds.gateway_reach < stored.gateway_reach
+));
 
 -- Under these keys the stored run kept every index row, so the older parts need no search.
 CREATE VIEW kept_keys AS SELECT key FROM stored_carried WHERE is_kept;

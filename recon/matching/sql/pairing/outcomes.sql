@@ -18,7 +18,8 @@ groups AS (
         min(payout_id) AS payout_id,
         min(day) FILTER (side = 'gateway') AS line_day,
         min(day) FILTER (side = 'ledger') AS booked_on,
-        arg_min(row_id, CASE WHEN side = 'ledger' THEN id END) AS ledger_row,
+        arg_min(row_id, CASE WHEN side = 'ledger' THEN id || chr(0) || coalesce(filed_ref, '') END)
+            AS ledger_row,
         sum(CASE WHEN side = 'ledger' THEN gross ELSE -gross END) AS difference,
         bool_or(is_current) AS is_current,
         bool_or(by_amount) AS by_amount
