@@ -22,6 +22,7 @@ from recon.store.tables import Tables, scan
 
 _steps = Steps(__file__)
 LEGS_A_SLICE = 1_228_800
+_SLICES_AT_ONCE = 10
 _MOST_SHARES = 4
 _BITS = 61  # the next one marks every clearing account
 
@@ -103,7 +104,10 @@ def _index(tables: Tables, table: TableName, part: Part) -> Path:
 
     query = _steps.text(f"{table}_index")
     recipe = roles, _steps.text("ledger_transactions"), currency_numbers(), _shares(part)
-    return tables.derive(table, part, "index", query, prepare=prepare, depends_on=recipe)
+    path = tables.derive(table, part, "index", query, prepare=prepare, depends_on=recipe)
+    if roles and part.count > _SLICES_AT_ONCE * LEGS_A_SLICE:
+        tables.con.execute("DROP TABLE IF EXISTS grouped_legs")
+    return path
 
 
 def currency_numbers() -> list[str]:
@@ -127,8 +131,13 @@ def _group_legs(tables: Tables, part: Part, roles: dict[str, object]) -> None:
         marks = range(LEGS_A_SLICE, part.count, LEGS_A_SLICE)
         cuts = {_steps.value(con, "slice_start", near=near) for near in marks} - {None}
         slices = [(*cut, 0, 1) for cut in pairwise([0, *sorted(cuts), part.count])]
-    union = " UNION ALL ".join(f"FROM transactions_of{numbers}" for numbers in slices)
-    con.execute(f"CREATE OR REPLACE VIEW part_transactions AS {union}")
+    queries = [f"FROM transactions_of{numbers}" for numbers in slices]
+    if part.count > _SLICES_AT_ONCE * LEGS_A_SLICE:  # each slice of a union holds some memory
+        con.execute(f"CREATE OR REPLACE TABLE grouped_legs AS {queries[0]}")
+        for query in queries[1:]:
+            con.execute(f"INSERT INTO grouped_legs {query}")
+        queries = ["FROM grouped_legs"]
+    con.execute(f"CREATE OR REPLACE VIEW part_transactions AS {' UNION ALL '.join(queries)}")
 
 
 def _roles(settings: Settings) -> dict[str, object]:

@@ -202,11 +202,11 @@ ORDERS = {
 }
 
 
-@pytest.mark.parametrize("order", ORDERS)
-def test_slices_ranges_and_the_order_of_legs_change_nothing(monkeypatch, order):
+@pytest.mark.parametrize(("order", "legs"), [*zip(ORDERS, (15, 30, 30), strict=True)])
+def test_slices_ranges_and_the_order_of_legs_change_nothing(monkeypatch, order, legs):
     entries, lines = tangle(random.Random(order))
     expected = outcome(reconcile(entries, lines))
-    monkeypatch.setattr("recon.store.indexes.LEGS_A_SLICE", 15)
+    monkeypatch.setattr("recon.store.indexes.LEGS_A_SLICE", legs)
     monkeypatch.setattr("recon.matching.scope._ROWS_A_RANGE", 25)
     rows = ORDERS[order](ledger(entries))
     run = recon.reconcile(rows, gateway(lines), as_of=END, through=END)
