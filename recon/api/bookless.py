@@ -9,8 +9,8 @@ from datetime import date
 from pathlib import Path
 from typing import Any
 
+from recon.api.book import Book
 from recon.api.run import Run
-from recon.api.running import Running
 from recon.model.calendars import When
 from recon.model.errors import InputError
 from recon.model.settings import Settings, load_settings, parse_settings
@@ -38,7 +38,7 @@ def reconcile(
     chosen = _settings(settings, options)
     folder = Path(tempfile.mkdtemp(prefix="recon-"))
     Store.create(folder)
-    book = Running(Store(folder, chosen))
+    book = Book(Store(folder, chosen))
     weakref.finalize(book, shutil.rmtree, folder, ignore_errors=True)
     book.ingest_ledger(ledger, through=through)
     feeds = settlements if isinstance(settlements, Mapping) else {None: settlements}

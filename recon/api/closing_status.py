@@ -10,15 +10,20 @@ from typing import TYPE_CHECKING, Any
 
 from recon.api.page import Block, Page, Table, counted
 from recon.api.run import Run
+from recon.closing import closer
 from recon.closing.changes import Changes
 from recon.closing.closer import Standing, in_transit_query
 from recon.closing.figures import Figures, figures_of
-from recon.closing.periods import Period
-from recon.closing.records import closes_of
+from recon.closing.periods import Period, parse_period
+from recon.closing.records import closes_of, next_period
 from recon.closing.sections import load_prior_period
 from recon.ledger.balances import AccountBalance, trial_balance
+from recon.matching.result import Result
+from recon.model.calendars import When, parse_when
+from recon.model.errors import InputError
 from recon.model.money import format_money
 from recon.model.sql import frame
+from recon.store import ingest
 from recon.store.snapshot import Snapshot
 from recon.store.store import Store
 from recon.store.tables import scan
@@ -27,15 +32,14 @@ if TYPE_CHECKING:
     import polars as pl
 
 _SHOWN_MAX = 50
+Judge = Callable[[Snapshot, datetime], Result]
 
 
 class CloseStatus(Page):
     """``marker`` is set once the period is closed, and all figures are then as they were sealed."""
 
-    def __init__(
-        self, store: Store, standing: Standing, run_at: Callable[[Snapshot, datetime], Run]
-    ) -> None:
-        self._store, self._standing, self._run_at = store, standing, run_at
+    def __init__(self, store: Store, standing: Standing, judge: Judge) -> None:
+        self._store, self._standing, self._judge = store, standing, judge
         self.period, self.blockers = standing.period, standing.blockers
         self.changes = standing.changes
         close = standing.close
@@ -56,7 +60,7 @@ class CloseStatus(Page):
         """The books as of the period's last instant, whose bridge agrees with its trial balance."""
         if self.judged and self.judged.as_of == self.period.ends_at:
             return self.judged
-        return self._run_at(self.snapshot, self.period.ends_at)
+        return Run(self._judge(self.snapshot, self.period.ends_at))
 
     @property
     def figures(self) -> dict[str, Figures]:
@@ -119,6 +123,18 @@ class CloseStatus(Page):
         advice = "Keep a copy of the seal outside the book: it proves something only against that."
         notes = [blocker.message for blocker in self.blockers] or [advice]
         return [Table(f"{self.period} is closed.", (), rows), *notes]
+
+
+def close_status(
+    store: Store, judge: Judge, period: str | None, as_of: When | None, close: bool
+) -> CloseStatus:
+    if close and not period:
+        raise InputError("Name the period to close, such as 2026-09: a close is for good.")
+    zone = store.settings.zone
+    moment = parse_when(as_of, zone)
+    chosen = parse_period(period, moment, zone) if period else next_period(ingest.current(store))
+    act = closer.close if close else closer.assess
+    return CloseStatus(store, act(store, chosen, moment, judge), judge)
 
 
 def changes_table(title: str, changes: Changes) -> Table:

@@ -16,6 +16,7 @@ from recon.matching.result import Result
 from recon.matching.stored import Alert
 from recon.matching.story import gather
 from recon.model.errors import InputError
+from recon.model.export import write_table
 from recon.model.money import format_money
 from recon.model.schemas import SCHEMAS
 from recon.model.settings import Settings
@@ -138,15 +139,26 @@ class Run(Page):
 
     def sql(self, query: str, **values: object) -> pl.DataFrame:
         """Query any table of the run. ``$name`` in the query takes its value from ``values``."""
+        import polars as pl
+
+        result = pl.DataFrame()
         try:
-            try:
-                return frame(self.result.worded(), query, values)
-            except duckdb.CatalogException:  # the views that read rows are opened only on demand
-                if "explained" in query.lower():
-                    self.result.with_explained()
-                return frame(self.result.with_rows(), query, values)
+            statements = self.result.worded().extract_statements(query)
+            for statement in statements:
+                named = {k: v for k, v in values.items() if k in statement.named_parameters}
+                result = self._execute(statement, named)
         except duckdb.ProgrammingError as error:
             raise InputError(f"{error}\ndocs/python.md lists a run's tables.") from None
+        return result
+
+    def _execute(self, statement: duckdb.Statement, values: dict[str, object]) -> pl.DataFrame:
+        """The views that read rows open on demand. A statement that misses one has done nothing."""
+        try:
+            return frame(self.result.con, statement, values)
+        except duckdb.CatalogException:
+            if "explained" in statement.query.lower():
+                self.result.with_explained()
+            return frame(self.result.with_rows(), statement, values)
 
     def explain(self, any_id: str) -> Story:
         """The story of a reference, or of an entry, transaction, line, payout or break."""
@@ -154,8 +166,6 @@ class Run(Page):
 
     def export(self, what: str, path: str | PathLike[str]) -> int:
         """Write the frame of that name to .parquet, .csv or .xlsx, and count its rows."""
-        from recon.api.export import write_table
-
         if what not in QUERIES:
             raise InputError(f"Cannot export {what!r}. Choose from {', '.join(QUERIES)}.")
         reads_rows = what in ("lines", "entries", "bank", "matches")

@@ -1,12 +1,19 @@
 """What ``book.verify`` found, for programs and for people."""
 
+from __future__ import annotations
+
 from dataclasses import asdict, dataclass
 from typing import Any
 
 from recon.api.closing_status import changes_table
 from recon.api.page import Block, Page, counted
-from recon.closing.changes import Changes
-from recon.closing.verify import Checked
+from recon.closing.changes import Changes, late_changes
+from recon.closing.records import carries_of, closed_period, closes_of
+from recon.closing.verify import Checked, check_files, compare, recompute
+from recon.model.errors import DamagedBookError, InputError
+from recon.store import ingest
+from recon.store.inputs import Inputs
+from recon.store.store import Store
 
 
 @dataclass(frozen=True, repr=False)
@@ -54,3 +61,22 @@ class Verification(Page):
         elif self.differences is not None:
             blocks.append("The export holds the same entries for them.")
         return blocks
+
+
+def verify_book(store: Store, period: str | None, against: Inputs | None) -> Verification:
+    snapshot = store.snapshot()
+    closes = [closed_period(snapshot, period)] if period else closes_of(snapshot)
+    if against is not None and not closes:
+        raise InputError("No period is closed, so there is nothing to hold the export against.")
+    faults, late, differences = [], Changes(), None
+    try:
+        snapshot = ingest.current(store)
+        check_files(snapshot)
+        late = late_changes(store, snapshot, cached=False)
+        if against is not None:
+            differences = compare(store, snapshot, closes, against)
+    except DamagedBookError as error:
+        faults.append(str(error))
+    periods = [recompute(store, close) for close in closes]
+    carried = sum(carry.entry_count for carry in carries_of(snapshot))
+    return Verification(periods, faults, late, differences, carried)

@@ -1,15 +1,19 @@
 """What the journal keeps of a close, and of late changes carried out of a closed period."""
 
 import hashlib
-from datetime import date, datetime
+from datetime import UTC, date, datetime
 from typing import Any
 
 import msgspec
 from msgspec import Struct
 
-from recon.closing.periods import Period
+from recon.closing.periods import Period, parse_period
+from recon.model.calendars import DAY, from_epoch_us
+from recon.model.errors import InputError
+from recon.store import ingest
 from recon.store.files import File
 from recon.store.snapshot import Snapshot
+from recon.store.store import Store
 
 
 class Marker(Struct, frozen=True, kw_only=True):
@@ -89,3 +93,28 @@ def carries_of(snapshot: Snapshot, after: int = 0) -> list[Carry]:
 
 def close_of(snapshot: Snapshot, period: Period) -> Close | None:
     return next((close for close in closes_of(snapshot) if close.period.days == period.days), None)
+
+
+def closed_period(snapshot: Snapshot, text: str) -> Close:
+    period = parse_period(text, datetime.now(UTC), snapshot.settings.zone)
+    if close := close_of(snapshot, period):
+        return close
+    closed = ", ".join(str(close.period) for close in closes_of(snapshot)) or "none"
+    raise InputError(f"{period} is not a closed period. Closed so far: {closed}.")
+
+
+def next_period(snapshot: Snapshot) -> Period:
+    zone = snapshot.settings.zone
+    if closes := closes_of(snapshot):
+        return Period.to_month_end(closes[-1].period_end + DAY, zone)
+    times = [part.first_us for part in snapshot.parts("ledger")]
+    first = from_epoch_us(min(times)) if times else datetime.now(UTC)
+    day = snapshot.settings.start_date or first.astimezone(zone).date()
+    return Period.to_month_end(day.replace(day=1), zone)
+
+
+def snapshot_at(store: Store, moment: datetime) -> Snapshot:
+    """The rows whose balances stand at a moment: a closed date keeps those of its close."""
+    snapshot = ingest.current(store)
+    close = next((close for close in closes_of(snapshot) if moment <= close.ends_at), None)
+    return store.snapshot(close.journal_seq) if close else snapshot

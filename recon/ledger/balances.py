@@ -1,8 +1,11 @@
 """Account balances at any instant, from each part's daily totals."""
 
+from __future__ import annotations
+
 from collections import Counter
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from typing import TYPE_CHECKING
 
 from recon.ledger.transactions import Entry
 from recon.model.calendars import TICK, end_of
@@ -11,6 +14,9 @@ from recon.model.money import LIMIT_MINOR
 from recon.model.sql import Steps, create_table
 from recon.store import indexes
 from recon.store.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    import polars as pl
 
 _steps = Steps(__file__)
 
@@ -46,6 +52,20 @@ def trial_balance(snapshot: Snapshot, as_of: datetime) -> list[AccountBalance]:
             "clearing account alone. Take it from the system that keeps the ledger."
         )
     return balances(snapshot, as_of)
+
+
+def as_frame(rows: list[AccountBalance]) -> pl.DataFrame:
+    import polars as pl
+
+    names = dict.fromkeys(("account", "kind", "currency"), pl.String)
+    sums = dict.fromkeys(("entries", "debits", "credits", "balance"), pl.Int64)
+    return pl.DataFrame([vars(row) for row in rows], names | sums)
+
+
+def in_two_columns(rows: list[AccountBalance]) -> pl.DataFrame:
+    frame = as_frame(rows)
+    debit, credit = frame["balance"].clip(0), (-frame["balance"]).clip(0)
+    return frame.select("account", "kind", "currency", debit=debit, credit=credit)
 
 
 def movements(snapshot: Snapshot, first: datetime, last: datetime) -> list[AccountBalance]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import UTC, datetime
 
 from recon.ledger.balances import refuse_overflow
 from recon.ledger.lookup import Lookup, state_of
@@ -89,6 +90,14 @@ class Poster:
         entries.sort(key=lambda entry: entry.ledger_entry_id)
         legs = [Leg(e.account, -e.amount, e.external_ref, e.currency) for e in entries]
         return Transaction(reversal_key(key), when, legs, corrects=key, memo=memo)
+
+    def reverse(self, transaction_id: str, when: When | None, memo: str | None) -> Posted:
+        """Undated, it is posted now, unless it has been: doing it twice posts once."""
+        if when is None:
+            key = reversal_key(transaction_id)
+            earlier = self.held([key]).get(key)
+            when = earlier[0].occurred_at if earlier else datetime.now(UTC)
+        return self.post([self.reversal(transaction_id, when, memo)], chart_only=False)
 
     def _append(
         self, snapshot: Snapshot, checked: list[list[Entry]], refund_of: dict[str, str]

@@ -118,7 +118,9 @@ class Steps:
         return frame(con, self.text(step))
 
 
-def frame(con: Connection, query: str, values: dict[str, object] | None = None) -> pl.DataFrame:
+def frame(
+    con: Connection, query: str | duckdb.Statement, values: dict[str, object] | None = None
+) -> pl.DataFrame:
     import polars as pl
 
     relation = con.sql(query, params=values or None)

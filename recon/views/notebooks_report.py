@@ -10,8 +10,8 @@ from markupsafe import Markup
 from nbconvert import HTMLExporter
 from nbformat import NotebookNode
 
-from recon.api.export import drafted
 from recon.model.errors import InputError
+from recon.model.export import drafted
 from recon.views.html import METADATA_KEY, templates, words
 from recon.views.notebooks import find_notebook
 from recon.views.notebooks_run import execute, parameter_defaults, read_notebook, typed_parameters

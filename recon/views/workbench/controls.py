@@ -17,7 +17,7 @@ from recon.views.workbench.state import Filters, Notice, Place, Question, State
 
 if TYPE_CHECKING:
     from recon.api import Book
-    from recon.api.review_desk import Desk
+    from recon.api.desk import Desk
     from recon.review.log import Decision
 
 Written = TypeVar("Written")

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from recon.api.review_desk import Desk
+    from recon.api.desk import Desk
     from recon.review.log import Decision
 
 Answers = Mapping[str, str]

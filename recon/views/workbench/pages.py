@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     import polars as pl
 
     from recon.api import Book
-    from recon.api.review_desk import Desk
+    from recon.api.desk import Desk
 
 Context = dict[str, Any]
 TABS = {

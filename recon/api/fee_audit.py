@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from recon.api.page import Block, Page, Table, counted
 from recon.matching.result import Result
+from recon.model.export import write_table
 from recon.model.money import format_money
 from recon.model.sql import frame, records
 
@@ -34,8 +35,6 @@ class FeeAudit(Page):
 
     def export(self, path: str | PathLike[str]) -> int:
         """Write the lines to .parquet, .csv or .xlsx, and count them."""
-        from recon.api.export import write_table
-
         return write_table(self._con, "FROM audit_lines", Path(path), "overcharged")
 
     def summary(self) -> dict[str, Any]:

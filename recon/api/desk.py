@@ -7,12 +7,13 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from recon.api.fee_audit import FeeAudit
 from recon.api.page import Block, Page
-from recon.api.review_fees import FeeAudit
 from recon.api.run import Run
 from recon.ledger import Poster
 from recon.matching.result import Result
 from recon.model.errors import InputError
+from recon.model.export import write_table
 from recon.model.sql import frame
 from recon.review import adjustments, fees, patterns, suggestions
 from recon.review.actions import Actions, person
@@ -119,8 +120,6 @@ class Desk(Page):
 
     def export_adjustments(self, path: str | PathLike[str], ids: Ids | None = None) -> list[str]:
         """Write the unbooked adjustments as a journal for another ledger, and return their ids."""
-        from recon.api.export import write_table
-
         con = adjustments.select(
             self._view, adjustments.proposed(self._view, None if ids is None else _listed(ids))
         )
