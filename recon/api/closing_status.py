@@ -134,7 +134,7 @@ def close_status(
     moment = parse_when(as_of, zone)
     chosen = parse_period(period, moment, zone) if period else next_period(ingest.current(store))
     act = closer.close if close else closer.assess
-    return CloseStatus(store, act(store, chosen, moment, judge), judge)
+    return CloseStatus(store, act(store, chosen, None if as_of is None else moment, judge), judge)
 
 
 def changes_table(title: str, changes: Changes) -> Table:

@@ -3,11 +3,11 @@
 from dataclasses import asdict
 from datetime import datetime
 from typing import Any
-from zoneinfo import ZoneInfo
 
 from recon.api.page import Block, Page, Table, counted
 from recon.matching.story import Facts, Row
 from recon.model.money import format_money
+from recon.model.zones import Zone
 
 _RULES = {
     "equal": "a movement and a line have the same reference, currency and gross amount",
@@ -38,7 +38,7 @@ _PAYOUTS = {
 class Story(Page):
     """What ``run.explain`` returns. Print it, display it, or read ``facts``."""
 
-    def __init__(self, facts: Facts, zone: ZoneInfo) -> None:
+    def __init__(self, facts: Facts, zone: Zone) -> None:
         self.facts, self._zone = facts, zone
 
     def to_dict(self) -> dict[str, Any]:

@@ -2,15 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import UTC, date, datetime
+from datetime import date, datetime
 
 from recon.closing.periods import Period
 from recon.closing.records import closes_of
 from recon.matching.result import Result
-from recon.model.calendars import DAY, from_epoch_us
+from recon.model.calendars import DAY
 from recon.model.errors import RefusedError
 from recon.model.sql import Steps
-from recon.store.manifest import Part
 from recon.store.snapshot import Snapshot
 
 _steps = Steps(__file__)
@@ -36,7 +35,7 @@ class CloseRefusedError(RefusedError):
 
 
 def calendar_blockers(snapshot: Snapshot, period: Period, as_of: datetime) -> Iterator[Blocker]:
-    if min(as_of, datetime.now(UTC)) < period.ends_at:
+    if as_of < period.ends_at:
         yield Blocker(
             "not_ended", f"The period has not ended. Close it once {period.last_day} is over."
         )
@@ -49,8 +48,20 @@ def calendar_blockers(snapshot: Snapshot, period: Period, as_of: datetime) -> It
             yield Blocker("gap", f"It would leave a gap after {last.period}. {remedy}")
 
 
-def run_blockers(result: Result, period: Period) -> Iterator[Blocker]:
-    """``result`` must be a fresh run, which has the bank's working tables."""
+def run_blockers(judged: Result, today: Result, period: Period) -> Iterator[Blocker]:
+    """Both are fresh runs, which have the bank's working tables. ``today`` sees every row held.
+
+    An earlier ``as_of`` can excuse a feed that is behind on later days, but never a break.
+    """
+    yield from _feed_blockers(today, period)
+    cases = list(_case_blockers(judged, period))
+    if today is not judged:
+        breaks = {b.bucket: b for b in (*cases, *_case_blockers(today, period)) if b.bucket}
+        cases = [*breaks.values(), *(b for b in cases if not b.bucket)]
+    yield from cases
+
+
+def _feed_blockers(result: Result, period: Period) -> Iterator[Blocker]:
     for feed, reach in _reaches(result, period):
         if reach is None or reach < period.last_day:
             yield Blocker(
@@ -66,6 +77,9 @@ def run_blockers(result: Result, period: Period) -> Iterator[Blocker]:
                 "statement_gap",
                 f"A bank statement is missing between {first} and {last}. Ingest it.",
             )
+
+
+def _case_blockers(result: Result, period: Period) -> Iterator[Blocker]:
     for row in _steps.rows(result.con, "blocking_cases", ends_at=period.ends_at):
         count, more = row["items"], ", ..." * (row["items"] > len(row["first_names"]))
         names, plural = ", ".join(row["first_names"]) + more, "s" * (count != 1)
@@ -82,19 +96,11 @@ def run_blockers(result: Result, period: Period) -> Iterator[Blocker]:
 
 
 def _reaches(result: Result, period: Period) -> Iterator[tuple[str, date | None]]:
-    """A run does not see rows after its ``as_of``, but they too show that a feed got that far."""
-    snapshot, zone = result.snapshot, result.snapshot.settings.zone
-
-    def latest(seen: date | None, parts: list[Part]) -> date | None:
-        days = [from_epoch_us(p.last_us).astimezone(zone).date() for p in parts]
-        return max(filter(None, (seen, *days)), default=None)
-
     feeds = result.con.execute("SELECT gateway, gateway_reach, ledger_reach FROM feeds").fetchall()
-    yield "The ledger", latest(feeds[0][2], snapshot.parts("ledger"))
+    yield "The ledger", feeds[0][2]
     for gateway, reach, _ in sorted(feeds):
-        parts = [part for part in snapshot.parts("settlements") if part.gateway == gateway]
-        yield f"The {gateway} gateway's feed", latest(reach, parts)
-    if snapshot.manifest.of("bank"):
+        yield f"The {gateway} gateway's feed", reach
+    if result.snapshot.manifest.of("bank"):
         accounts = _steps.run(result.con, "bank_reach", first_day=period.first_day).fetchall()
         for account, reach in accounts:
             yield f"The bank's feed{f' for {account}' if account else ''}", reach

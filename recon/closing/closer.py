@@ -16,7 +16,7 @@ from recon.closing.verify import check_files
 from recon.ledger.balances import movements
 from recon.matching.result import Result
 from recon.model.calendars import TICK, epoch_us
-from recon.model.errors import RefusedError
+from recon.model.errors import InputError, RefusedError
 from recon.model.progress import progress
 from recon.model.settings import Settings
 from recon.model.sql import Steps, bind
@@ -44,7 +44,7 @@ class Standing:
     result: Result | None = None
 
 
-def assess(store: Store, period: Period, as_of: datetime, judge: Judge) -> Standing:
+def assess(store: Store, period: Period, as_of: datetime | None, judge: Judge) -> Standing:
     snapshot = ingest.current(store)
     changes = late_changes(store, snapshot)
     blockers = [Blocker("closed_period_changed", changes.message)] if changes else []
@@ -54,12 +54,20 @@ def assess(store: Store, period: Period, as_of: datetime, judge: Judge) -> Stand
         # Were the time zone changed in between, some hours would fall in two periods or in none.
         if (period.first_day - last.period_end).days == 1:
             period = replace(period, starts_at=last.ends_at + TICK)
-    result = judge(snapshot, as_of)
-    blockers += (*calendar_blockers(snapshot, period, as_of), *run_blockers(result, period))
+    now = datetime.now(UTC)
+    if as_of and as_of > now:
+        raise InputError(
+            f"A close cannot be judged as of {as_of:%Y-%m-%d %H:%M} UTC, which has not come. "
+            "Leave --as-of out to judge as of now."
+        )
+    today = judge(snapshot, now)
+    result = judge(snapshot, as_of) if as_of else today
+    blockers += calendar_blockers(snapshot, period, result.as_of)
+    blockers += run_blockers(result, today, period)
     return Standing(period, snapshot, blockers, changes, result=result)
 
 
-def close(store: Store, period: Period, as_of: datetime, judge: Judge) -> Standing:
+def close(store: Store, period: Period, as_of: datetime | None, judge: Judge) -> Standing:
     """Close the period unless something blocks it. One journal commit does it, or nothing does."""
     for _ in range(_ATTEMPTS_MAX):
         ingest.move_posts(store)  # so that no later move looks like a change to the period

@@ -3,10 +3,10 @@
 import re
 from dataclasses import dataclass
 from datetime import date, datetime
-from zoneinfo import ZoneInfo
 
 from recon.model.calendars import DAY, end_of, start_of
 from recon.model.errors import InputError
+from recon.model.zones import Zone
 
 
 @dataclass(frozen=True)
@@ -19,11 +19,11 @@ class Period:
     ends_at: datetime
 
     @classmethod
-    def of(cls, first_day: date, last_day: date, zone: ZoneInfo) -> "Period":
+    def of(cls, first_day: date, last_day: date, zone: Zone) -> "Period":
         return cls(first_day, last_day, start_of(first_day, zone), end_of(last_day, zone))
 
     @classmethod
-    def to_month_end(cls, first_day: date, zone: ZoneInfo) -> "Period":
+    def to_month_end(cls, first_day: date, zone: Zone) -> "Period":
         next_month = (first_day.replace(day=28) + 4 * DAY).replace(day=1)
         return cls.of(first_day, next_month - DAY, zone)
 
@@ -36,7 +36,7 @@ class Period:
         after = self.last_day + DAY
         return self.first_day == self.last_day.replace(day=1) and after.day == 1
 
-    def before(self, zone: ZoneInfo) -> "Period":
+    def before(self, zone: Zone) -> "Period":
         """The month before a month; before any other period, as many days."""
         eve = self.first_day - DAY
         first = eve.replace(day=1) if self.is_month else eve - (self.last_day - self.first_day)
@@ -46,7 +46,7 @@ class Period:
         return f"{self.first_day:%Y-%m}" if self.is_month else f"{self.first_day}..{self.last_day}"
 
 
-def parse_period(text: str, now: datetime, zone: ZoneInfo) -> Period:
+def parse_period(text: str, now: datetime, zone: Zone) -> Period:
     """``2026-09``, ``2026-09-01..2026-09-28``, or ``last-month`` counted from ``now``."""
     name = str(text).strip()
     if name == "last-month":

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from datetime import date, datetime
 from typing import NamedTuple
-from zoneinfo import ZoneInfo
 
 from recon.model.calendars import When, epoch_us, from_epoch_us, parse_when, start_of
 from recon.model.errors import InputError
 from recon.model.money import LIMIT_MINOR, currency_code, format_money
 from recon.model.settings import Settings
+from recon.model.zones import Zone
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ def content_of(entries: Sequence[Entry]) -> Counter[tuple[object, ...]]:
     return Counter(entry[1:] for entry in entries)
 
 
-def instant_of(when: When, zone: ZoneInfo) -> datetime:
+def instant_of(when: When, zone: Zone) -> datetime:
     if not isinstance(when, str | date):
         raise InputError(f"{when!r} is not a time. Give the time of the business event.")
     instant = parse_when(when, zone)

@@ -7,7 +7,7 @@ from typing import Literal
 
 from msgspec.structs import asdict
 
-from recon.model.calendars import DAY, end_of
+from recon.model.calendars import DAY, end_of, start_of
 from recon.model.money import exponents
 from recon.model.schemas import TableName
 from recon.model.settings import Settings
@@ -119,7 +119,14 @@ def load_rulings(con: Connection, rulings: Sequence[Ruling]) -> None:
 
 def _through(snapshot: Snapshot, table: TableName, gateway: str | None = None) -> date | None:
     batches = [batch for batch in snapshot.manifest.of(table) if batch.gateway == gateway]
-    return max((batch.through for batch in batches if batch.through), default=None)
+    stated = sorted(((b.through, b.id) for b in batches if b.through), reverse=True)
+    return next((day for day, batch in stated if _had_come(snapshot, day, batch)), None)
+
+
+def _had_come(snapshot: Snapshot, day: date, batch: int) -> bool:
+    """No file can be complete to a day that lay ahead when it was ingested."""
+    ((ingested_at,),) = snapshot.journal.execute("SELECT at FROM events WHERE seq = ?", (batch,))
+    return start_of(day, snapshot.settings.zone) <= datetime.fromisoformat(ingested_at)
 
 
 def _load_openings(con: Connection, settings: Settings) -> None:
@@ -148,11 +155,13 @@ def _load_openings(con: Connection, settings: Settings) -> None:
 def _load_balances(con: Connection, snapshot: Snapshot) -> None:
     manifest = snapshot.manifest
     statements = [
-        vars(statement) | {"gateway": batch.gateway}
+        vars(statement)
+        | {"gateway": batch.gateway, "has_ended": _had_come(snapshot, statement.last_day, batch.id)}
         for batch in (*manifest.of("settlements"), *manifest.of("bank"))
         for statement in batch.statements
     ]
-    create_table(con, "statements", statements, STATEMENT_SHAPE | {"gateway": _TEXT})
+    shape = STATEMENT_SHAPE | {"gateway": _TEXT, "has_ended": "BOOLEAN"}
+    create_table(con, "statements", statements, shape)
     reported = [
         asdict(b) for b in manifest.balances.values() if b.gateway in snapshot.settings.gateways
     ]

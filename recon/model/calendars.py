@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from datetime import UTC, date, datetime, time, timedelta
 from functools import cache
-from zoneinfo import ZoneInfo
 
 from recon.model.errors import InputError
+from recon.model.zones import Zone
 
 When = str | date | datetime
 DAY = timedelta(days=1)
@@ -54,19 +54,14 @@ def from_epoch_us(microseconds: int) -> datetime:
     return _EPOCH + microseconds * TICK
 
 
-def is_zone(name: str) -> bool:
-    try:
-        ZoneInfo(name)
-    except (KeyError, ValueError, OSError):
-        return False
-    return True
+def start_of(day: date, zone: Zone) -> datetime:
+    start = datetime.combine(day, time.min, zone).astimezone(UTC)
+    while (start - TICK).astimezone(zone).date() == day:  # clocks went back, so midnight came twice
+        start -= timedelta(minutes=15)
+    return start
 
 
-def start_of(day: date, zone: ZoneInfo) -> datetime:
-    return datetime.combine(day, time.min, zone).astimezone(UTC)
-
-
-def end_of(day: date, zone: ZoneInfo) -> datetime:
+def end_of(day: date, zone: Zone) -> datetime:
     return start_of(day + DAY, zone) - TICK
 
 
@@ -79,7 +74,7 @@ def parse_date(value: str | date) -> date:
         raise InputError(f"{value!r} is not a date. Write it like 2026-09-30.") from None
 
 
-def parse_when(value: When | None, zone: ZoneInfo) -> datetime:
+def parse_when(value: When | None, zone: Zone) -> datetime:
     """An instant in UTC. None is now, a date is its end, and a bare time is read in ``zone``."""
     if value is None:
         return datetime.now(UTC)

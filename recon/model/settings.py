@@ -6,17 +6,17 @@ from datetime import date
 from decimal import Decimal
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
-from zoneinfo import ZoneInfo
 
 import msgspec
 from msgspec import Meta, Struct, field
 
-from recon.model.calendars import business_calendar, is_zone
+from recon.model.calendars import business_calendar
 from recon.model.errors import InputError
 from recon.model.exposure_settings import ExposureSettings
 from recon.model.money import exponents
 from recon.model.read_options import Mapping, ReadOptions
 from recon.model.review_settings import FeeRate, ReviewSettings
+from recon.model.zones import Zone, is_zone
 
 FILE_NAME = "recon.toml"
 
@@ -92,8 +92,8 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     exposure: ExposureSettings = field(default_factory=ExposureSettings)
 
     @property
-    def zone(self) -> ZoneInfo:
-        return ZoneInfo(self.timezone)
+    def zone(self) -> Zone:
+        return Zone(self.timezone)
 
     @property
     def chart(self) -> dict[str, AccountKind]:

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import msgspec
 
-from recon.model.calendars import is_zone
 from recon.model.errors import InputError
 from recon.model.read_options import Mapping
 from recon.model.schemas import KINDS, SCHEMAS, Schema, TableName
+from recon.model.zones import is_zone
 from recon.sources.mapped import names_of, plan_of, roles_of
 from recon.sources.plan import Header, Plan
 from recon.sources.reading import Request

@@ -3,10 +3,10 @@
 from dataclasses import replace
 from datetime import datetime, time, timedelta
 from typing import Any
-from zoneinfo import ZoneInfo
 
 from recon.model.errors import InputError
 from recon.model.sql import Connection
+from recon.model.zones import Zone
 from recon.sources import balances
 from recon.sources.plan import STEPS, Cell, Header, Plan, bad_row
 from recon.sources.reading import Request, Statement
@@ -120,11 +120,11 @@ def _footers(con: Connection, request: Request) -> tuple[Statement, ...]:
                 f"{total['stated_rows']} rows, but its {total['rows']} rows add up to "
                 f"{total['summed']}. Download the report again.",
             )
-    statements = (_statement(total, ZoneInfo(request.timezone)) for total in totals)
+    statements = (_statement(total, Zone(request.timezone)) for total in totals)
     return tuple(statement for statement in statements if statement)
 
 
-def _statement(total: dict[str, Any], zone: ZoneInfo) -> Statement | None:
+def _statement(total: dict[str, Any], zone: Zone) -> Statement | None:
     """A balance can be checked only where the report's day is the book's day."""
     try:
         start, end = (

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from functools import cache
 from zoneinfo import ZoneInfo
 
-from recon.model.calendars import is_zone
+from recon.model.zones import is_zone
 
 # In minutes east of UTC, commonest first. CST, IST and AST each name several zones in which
 # merchants trade, so they are absent: the source_timezone setting says which is meant.

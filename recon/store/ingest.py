@@ -7,7 +7,7 @@ has touched the same table since, and otherwise starts over.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from datetime import date
+from datetime import date, datetime
 
 from msgspec.structs import replace
 
@@ -57,6 +57,10 @@ def ingest(
 
     That check refuses by raising, or returns False to have the ingest start over.
     """
+    if through and through > (today := datetime.now(store.settings.zone).date()):
+        raise InputError(
+            f"--through {through} names a day that has not come. Give {today} or an earlier day."
+        )
     with staging(store.folder, store.durable) as stage, progress(f"Ingesting {table}") as state:
         store.snapshot().check_ahead([table], "ids", *["index"] * (table == "ledger"))
         state.step = "keeping a copy"

@@ -70,7 +70,7 @@ def test_a_break_after_the_period_does_not_block(book, october):
 
 def test_a_period_must_have_ended_whatever_as_of_says(book):
     assert "not_ended" in blockers(book, as_of="2026-09-30T23:00")
-    assert "not_ended" in blockers(book, "2900-01", "2900-02-01")
+    assert "not_ended" in blockers(book, "2900-01", None)
 
 
 def test_an_item_that_waits_only_on_a_stale_feed_blocks(book):
@@ -143,7 +143,7 @@ def test_the_checksum_ignores_format_order_batches_and_slices(closed, tmp_path, 
     rows = scenario.ledger(LEDGER).drop("memo").reverse()
     for number, (_, part) in enumerate(rows.group_by(pl.col("transaction_id") > "t2")):
         part.write_csv(path := tmp_path / f"{number}.csv")
-        other.ingest_ledger(path)
+        other.ingest_ledger(path, through=END)
     assert other.close("2026-09", END).checksum == closed.closes[0].checksum
 
 

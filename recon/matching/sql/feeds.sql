@@ -1,11 +1,38 @@
+-- To which day do a feed's rows reach? `days` has feed, day and rows. A row that is alone on its day
+-- and far past the one before, by the feed's own rhythm, may be misdated, so it does not count.
+CREATE MACRO reach_of(days) AS TABLE
+WITH spaced AS (
+    SELECT *, day - lag(day) OVER (PARTITION BY feed ORDER BY day) AS gap FROM query_table(days)
+),
+
+judged AS (
+    SELECT *, quantile_disc(gap, 0.5) OVER (
+        PARTITION BY feed ORDER BY day ROWS UNBOUNDED PRECEDING EXCLUDE CURRENT ROW
+    ) AS usual_gap
+    FROM spaced
+)
+
+SELECT feed, max(day) AS reach
+FROM judged
+WHERE rows > 1 OR coalesce(gap, 0) <= greatest(14, 3 * usual_gap)
+GROUP BY feed;
+
 -- How far does each side's feed reach? One row a gateway.
 CREATE TABLE feeds AS
+WITH ledger_days AS (
+    -- The legs of one transaction count as one row.
+    SELECT 'ledger' AS feed, day, max(entries) AS rows FROM ledger_totals GROUP BY day
+),
+
+line_days AS (SELECT feed, day, sum(lines) AS rows FROM line_totals GROUP BY feed, day)
+
 SELECT
     name AS gateway,
-    greatest(getvariable('ledger_through')::DATE, (SELECT max(day) FROM ledger_totals))
+    greatest(getvariable('ledger_through')::DATE, (SELECT reach FROM reach_of(ledger_days)))
         AS ledger_reach,
-    greatest(through, (SELECT max(day) FROM line_totals WHERE feed = name)) AS gateway_reach
-FROM gateways;
+    greatest(through, lines.reach) AS gateway_reach
+FROM gateways
+LEFT JOIN reach_of(line_days) AS lines ON lines.feed = name;
 
 -- What each gateway said that it held. A figure typed in outranks one from an export. An export
 -- may end in the middle of its last day, so its closing balance counts only if no other covers that

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from datetime import date, datetime, time
 from typing import Any
-from zoneinfo import ZoneInfo
 
 from recon.matching.story import MOST_ROWS, Facts
+from recon.model.zones import Zone
 from recon.views.workbench.reader import Query, Reader, Row
 
 _BANK = (
@@ -88,7 +88,7 @@ def _marked(reader: Reader, case: Row | None) -> set[str]:
     return {case["transaction_id"], case["line_id"], *(row["id"] for row in items)} - {None}
 
 
-def _timeline(facts: Facts, case: Row | None, as_of: datetime, zone: ZoneInfo) -> dict[str, Any]:
+def _timeline(facts: Facts, case: Row | None, as_of: datetime, zone: Zone) -> dict[str, Any]:
     def at(label: str, when: datetime | date, kind: str) -> Event:
         day = when.astimezone(zone).date() if isinstance(when, datetime) else when
         return Event(label, when, day, kind)
