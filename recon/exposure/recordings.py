@@ -1,6 +1,5 @@
 """Read the recorder's JSON Lines files, whoever wrote them."""
 
-import codecs
 import glob
 import re
 from collections.abc import Callable, Sequence
@@ -75,7 +74,7 @@ def _read(path: Path, name: str, matters: Callable[[_Line], bool], found: Record
             if not text.strip():
                 continue
             try:
-                line = decoder.decode(text.removeprefix(codecs.BOM_UTF8))
+                line = decoder.decode(text.decode("utf-8-sig"))
                 if (line.asset_id, line.payer) in wallets and not matters(line):
                     continue
                 link = _link(line)
