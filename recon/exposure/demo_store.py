@@ -11,7 +11,7 @@ from tx402.stores.redis import RedisSpendStore
 
 from recon.exposure.journal import Entry, Status
 from recon.exposure.records import Ref
-from recon.exposure.store import SpendStore, StoreError
+from recon.exposure.store import Access, SpendStore, StoreError
 from recon.model.errors import InputError
 
 
@@ -48,15 +48,13 @@ def open_demo_store(path: Path, history: Iterable[Entry], *, read_only: bool) ->
             f"{path.name} is missing or damaged. Make a new demo with `recon demo`, or remove "
             "demo_store from recon.toml to use a real store."
         ) from None
-    data = RedisSpendStore(client, test_clock=True)
+    data = Access(RedisSpendStore(client, test_clock=True), client)
 
     def store(writable: bool) -> SpendStore:
-        open_admin = (lambda: admin) if writable else None
-        return SpendStore(
-            data, open_admin, identity="demo", client=client, clock=lambda: fleet.now_ms
-        )
+        open_admin = (lambda: Access(admin, client)) if writable else None
+        return SpendStore(data, open_admin, identity="demo", clock=lambda: fleet.now_ms)
 
-    # fakeredis forgets everything at exit, so earlier resolutions are applied again.
+    # fakeredis is one desk's own, so the journal is what carries resolutions between desks.
     for entry in history:
         if entry.status is Status.APPLIED:
             with suppress(StoreError):

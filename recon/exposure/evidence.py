@@ -1,15 +1,15 @@
 """Gather what is known about the exposures, asset by asset, and have it judged."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from tx402.diagnostics import settlement_id_hash
 
-from recon.exposure.assets import Asset
+from recon.exposure.assets import Asset, network_name
 from recon.exposure.recordings import read_recordings
-from recon.exposure.records import Claim, Exposure, Finding, Ref
-from recon.exposure.scans import Question, Scan
+from recon.exposure.records import Claim, Exposure, Finding, Ref, utc_text
+from recon.exposure.scans import Progress, Question, Scan, quiet
 from recon.exposure.verdicts import judge
 from recon.exposure.windows import Case, consistent, links_by_ref, observed_skew, window_of
 from recon.model.errors import InputError
@@ -22,6 +22,7 @@ class Sources:
     settings: ExposureSettings
     # A function, so that no repr of this object shows a key.
     getenv: Callable[[str], str | None]
+    progress: Progress = quiet
 
     def findings(
         self,
@@ -75,13 +76,14 @@ class Sources:
                 skew=skew,
             )
             scan = self._scan(network, question)
-            problems += [scan.failure] if scan.failure else []
+            now = now_ms() // 1000
+            problems += _shortfalls(question, scan, now)
             findings = judge(
                 question,
                 scan,
                 [link for link in links if link.ref.asset_id == asset_id],
                 [claim for claim in claims if claim.ref.asset_id == asset_id],
-                now_ms() // 1000,
+                now,
             )
             found |= {finding.exposure.ref: finding for finding in findings}
         return [found[e.ref] for e in exposures], list(dict.fromkeys(problems))
@@ -112,17 +114,31 @@ class Sources:
         url = network.rpc_url or (self.getenv(network.rpc_url_env or "") or "").strip()
         if not url.startswith(("http://", "https://")):
             raise InputError(f"Set {network.rpc_url_env} to the endpoint's http(s) URL.")
+        if question.asset.is_evm:
+            from recon.exposure.evm import scan_evm as read
+        else:
+            from recon.exposure.solana import scan_solana as read
+        reading = f"Reading {network_name(question.asset.id)}."
+        rpc = Rpc(url, self.settings.endpoint_seconds, lambda s: self.progress(f"{reading} {s}"))
         try:
-            if question.asset.is_evm:
-                from recon.exposure.evm import scan_evm
-
-                scan_evm(Rpc(url), question, scan)
-            else:
-                from recon.exposure.solana import scan_solana
-
-                scan_solana(Rpc(url), question, scan)
+            read(rpc, question, scan)
         except RpcError as error:
             raise InputError(f"{question.asset.network}: {error}") from None
+
+
+def _shortfalls(question: Question, scan: Scan, now: int) -> Iterator[str]:
+    """What keeps a source from giving verdicts, once for all the payments that it affects."""
+    name = question.asset.network
+    if scan.failure:
+        yield scan.failure
+    failed = [*(gap.reason for gap in scan.gaps), *scan.unchecked.values(), *scan.doubts.values()]
+    if failed:
+        yield f"{name}: part of the evidence is unread. {failed[0]}"
+    if (through := scan.final_through) is not None:
+        # An export always stops in the past, which matters only once a payment needs more.
+        needed = any(through < case.window.usual_end < now for case in question.cases)
+        if now > through + scan.finality_seconds and (scan.finality_seconds or needed):
+            yield f"{name}: the evidence stops at {utc_text(through)}. Use a newer source."
 
 
 def _rivals(committed: Sequence[Exposure], exposures: Sequence[Exposure]) -> list[Exposure]:

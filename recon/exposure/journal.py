@@ -3,7 +3,7 @@
 import json
 import sqlite3
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from enum import StrEnum
@@ -18,6 +18,7 @@ from recon.model.errors import DamagedBookError
 from recon.model.sql import Steps
 
 WAIT_SECONDS = 60
+VERSION = 2
 _STEPS = Steps(__file__)
 
 
@@ -61,6 +62,20 @@ class Entry:
         return json.loads(self.evidence_json)
 
 
+@dataclass(frozen=True)
+class EnteredId:
+    """An operator's word on which transaction paid a reservation. None withdraws the last."""
+
+    ref: Ref
+    settlement_id: str | None
+    operator: str
+    at_ms: int
+
+
+def standing(entered: Iterable[EnteredId]) -> dict[Ref, EnteredId]:
+    return {entry.ref: entry for entry in entered}
+
+
 class Journal:
     """Reading never creates the file."""
 
@@ -92,7 +107,7 @@ class Journal:
         with self._errors():
             self.path.parent.mkdir(exist_ok=True)
             with closing(sqlite3.connect(self.path, WAIT_SECONDS)) as con:
-                if not _has_tables(con):
+                if _version(con) < VERSION:
                     con.executescript(_STEPS.text("journal_schema"))
                 con.execute("PRAGMA synchronous = FULL")
                 self._thread.connection = con
@@ -118,9 +133,9 @@ class Journal:
             evidence=json.dumps(msgspec.to_builtins(finding)),
         )
 
-    def conclude(self, intent: int, result: Result, at_ms: int) -> None:
+    def conclude(self, intent: int, result: Result, at_ms: int, *, late: bool = False) -> None:
         self._append(
-            "journal_conclude",
+            "journal_conclude_late" if late else "journal_conclude",
             intent=intent,
             at_ms=at_ms,
             status=result.status,
@@ -137,12 +152,16 @@ class Journal:
             settlement_id=settlement_id,
         )
 
-    def settlement_ids(self) -> dict[Ref, str]:
-        latest = {_ref(row): row["settlement_id"] for row in self._rows("journal_settlement_ids")}
-        return {ref: text for ref, text in latest.items() if text}
+    def settlement_ids(self) -> list[EnteredId]:
+        """Oldest first."""
+        return [
+            EnteredId(_ref(row), row["settlement_id"], row["operator"], row["at_ms"])
+            for row in self._rows("journal_settlement_ids")
+        ]
 
     def history(self) -> list[Entry]:
         """Oldest first."""
+        late = {row["intent"]: row for row in self._rows("journal_late_results", since_version=2)}
         return [
             Entry(
                 number=row["number"],
@@ -155,23 +174,25 @@ class Journal:
                 override=bool(row["override"]),
                 verdict=Verdict(row["verdict"]),
                 evidence_json=row["evidence"],
-                status=Status(row["status"] or Status.UNCONFIRMED),
-                direction=Outcome(row["direction"]) if row["direction"] else None,
-                detail=row["detail"] or "No result has been recorded yet.",
+                status=Status(result["status"] or Status.UNCONFIRMED),
+                direction=Outcome(result["direction"]) if result["direction"] else None,
+                detail=result["detail"] or "The store has not shown the outcome yet.",
             )
             for row in self._rows("journal_history")
+            for result in [late.get(row["number"], row)]
         ]
 
     def _append(self, step: str, **values: object) -> int:
         with self.writing() as con, con:
             return con.execute(_STEPS.text(step), values).lastrowid or 0
 
-    def _rows(self, step: str) -> list[sqlite3.Row]:
+    def _rows(self, step: str, since_version: int = 1) -> list[sqlite3.Row]:
         if not self.path.exists():
             return []
         with self._errors(), closing(sqlite3.connect(self.path, WAIT_SECONDS)) as con:
             con.row_factory = sqlite3.Row
-            return con.execute(_STEPS.text(step)).fetchall() if _has_tables(con) else []
+            has_table = _version(con) >= since_version
+            return con.execute(_STEPS.text(step)).fetchall() if has_table else []
 
     @contextmanager
     def _errors(self) -> Iterator[None]:
@@ -184,8 +205,8 @@ class Journal:
             ) from None
 
 
-def _has_tables(con: sqlite3.Connection) -> bool:
-    return bool(con.execute("PRAGMA user_version").fetchone()[0])
+def _version(con: sqlite3.Connection) -> int:
+    return int(con.execute("PRAGMA user_version").fetchone()[0])
 
 
 def _columns(ref: Ref) -> dict[str, str]:

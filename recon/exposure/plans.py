@@ -1,7 +1,7 @@
 """What an operator means to do, and the rules that it must pass."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from recon.exposure.budgets import Budget
@@ -84,6 +84,32 @@ def check(plan: Plan, now: int) -> None:
                 f"The verdict on {name} is {finding.verdict}, which does not support marking it "
                 f"{decision.outcome}. That takes an explicit override, which is recorded."
             )
+
+
+def check_unchanged(plan: Plan, current: Iterable[Finding]) -> None:
+    """Refuse the whole plan if a verdict, or what it rests on, is not what the operator saw."""
+    seen = {decision.finding.exposure.ref: decision.finding for decision in plan.decisions}
+    changed = [
+        (before, now)
+        for now in current
+        if (before := seen.get(now.exposure.ref)) and _grounds(before) != _grounds(now)
+    ]
+    if not changed:
+        return
+    before, now = next((pair for pair in changed if pair[0].verdict != pair[1].verdict), changed[0])
+    name = now.exposure.ref.reservation_id
+    change = (
+        f"The verdict on {name} was {before.verdict} and is now {now.verdict}."
+        if before.verdict != now.verdict
+        else f"The settings, settlement ids or evidence behind the verdict on {name} have changed."
+    )
+    others = f" Payments affected: {len(changed):,}." * (len(changed) > 1)
+    raise RefusedError(f"Nothing was resolved. {change}{others} Review it again.")
+
+
+def _grounds(finding: Finding) -> Finding:
+    # A live chain's final block moves on by itself, and an explanation can quote it.
+    return replace(finding, final_through=None, explanation="")
 
 
 def _check_distinct(decisions: Sequence[Decision]) -> None:

@@ -2,14 +2,18 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from concurrent import futures
 from contextlib import contextmanager
-from time import sleep
+from threading import Thread
+from time import monotonic, sleep
 from typing import Any
 from urllib.parse import unquote
 
 import requests
 from web3 import HTTPProvider
 from web3.types import RPCEndpoint
+
+from recon.exposure.scans import Progress
 
 TIMEOUT_SECONDS = 30
 BATCH_MAX = 100
@@ -37,9 +41,16 @@ def well_formed() -> Iterator[None]:
 
 
 class Rpc:
-    def __init__(self, url: str) -> None:
+    """After ``seconds`` every call fails, so what was read by then is all that is known."""
+
+    def __init__(self, url: str, seconds: int, progress: Progress) -> None:
+        self._seconds, self._progress = seconds, progress
+        self._started, self._answers, self._told_second = monotonic(), 0, -1
         self._provider = HTTPProvider(
-            url, {"timeout": TIMEOUT_SECONDS}, exception_retry_configuration=None
+            url,
+            {"timeout": TIMEOUT_SECONDS},
+            session=requests.Session(),
+            exception_retry_configuration=None,
         )
         words = re.findall(r"[^/?&=:@]{3,}", f"{url}/{unquote(url)}")
         secrets = [re.escape(word) for word in sorted(words, key=len, reverse=True)]
@@ -90,14 +101,53 @@ class Rpc:
             if wait is None:
                 self._given_up = problem
             else:
-                sleep(min(max(wait, asked_wait), WAIT_MAX_SECONDS))
+                self._pause(min(max(wait, asked_wait), WAIT_MAX_SECONDS), problem)
         raise RpcError(self._given_up)
+
+    def _pause(self, seconds: float, problem: str) -> None:
+        if seconds >= self._seconds_left():
+            self._given_up = f"{problem} {self._out_of_time()}"
+        else:
+            self._progress(f"{problem} Trying again in {seconds:g} s.")
+            sleep(seconds)
+
+    def _in_time(self, send: Callable[[], Any]) -> futures.Future[Any]:
+        """Sent from a thread, since a reply that trickles in never trips a socket's timeout."""
+        reply: futures.Future[Any] = futures.Future()
+
+        def fetch() -> None:
+            try:
+                reply.set_result(send())
+            except Exception as error:
+                reply.set_exception(error)
+
+        if self._seconds_left() > 0:
+            Thread(target=fetch, daemon=True).start()
+        while (left := self._seconds_left()) > 0:
+            if (second := int(self._seconds - left)) > self._told_second:
+                self._told_second = second
+                self._progress(f"Answers: {self._answers:,}, in {second} of {self._seconds} s.")
+            if futures.wait([reply], min(left, 1)).done:
+                self._answers += 1
+                return reply
+        self._given_up = self._out_of_time()
+        raise RpcError(self._given_up)
+
+    def _seconds_left(self) -> float:
+        return self._started + self._seconds - monotonic()
+
+    def _out_of_time(self) -> str:
+        return (
+            f"The endpoint could not be read within {self._seconds} s. "
+            "Use a faster one, or raise endpoint_seconds."
+        )
 
     def _exchange(self, method: str, send: Callable[[], Any]) -> tuple[int, list[Any], int]:
         """The HTTP status, the replies, and the seconds that the endpoint asks us to wait."""
         status, wait = 200, ""
+        reply = self._in_time(send)
         try:
-            body = send()
+            body = reply.result()
         except requests.HTTPError as error:
             assert error.response is not None
             status, wait = error.response.status_code, error.response.headers.get("Retry-After", "")

@@ -1,11 +1,18 @@
 """What a source of evidence is asked about one asset, and what it answers."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from recon.exposure.assets import Asset
 from recon.exposure.records import Transfer
 from recon.exposure.windows import Case, Span
+
+# Told, in a sentence, how the reading of an endpoint is going.
+Progress = Callable[[str], None]
+
+
+def quiet(_: str) -> None:
+    pass
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ BLOCKHASH_LIFETIME_BLOCKS = 151
 FINALITY_SECONDS = 600
 PAGE_SIZE = 1000
 _FINAL = {"commitment": "finalized"}
-_VERSIONED = {**_FINAL, "encoding": "json", "maxSupportedTransactionVersion": 0}
+_VERSIONED = {**_FINAL, "encoding": "json", "maxSupportedTransactionVersion": 1}
 
 
 @dataclass(frozen=True)

@@ -53,6 +53,7 @@ class ExposureSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     assets: tuple[str, ...] = ()
     recordings: tuple[str, ...] = ()
     clock_skew_seconds: Annotated[int, Meta(ge=0, le=86_400)] = 120
+    endpoint_seconds: Annotated[int, Meta(ge=1, le=86_400)] = 120
     networks: dict[str, Network] = {}
     demo_store: str | None = None
 

@@ -13,6 +13,7 @@ from tests.exposure.servers import ASSET, MERCHANT, NETWORK, TOKEN
 
 SCOPE = "api.merchant.example"
 PAYER = "0x" + "a1" * 20
+MARKUP = "<img src=x onerror=alert(1)>"
 COLUMNS = "transaction,token,payer,pay_to,amount_atomic,block_time"
 
 
@@ -41,12 +42,22 @@ def recording(name, amount, at, **changes):
     return json.dumps(line | changes) + "\n"
 
 
+def keep_only_30_september(demo):
+    """Cut the demo's export down to its last day, and state its coverage to match."""
+    export, settings = demo / "exposure" / "demo-transfers.csv", demo / "recon.toml"
+    header, *rows = export.read_text().splitlines(keepends=True)
+    export.write_text(header + "".join(row for row in rows if "2026-09-30" in row))
+    settings.write_text(settings.read_text().replace("2026-09-23T16", "2026-09-30T00"))
+
+
 class Fleet:
-    def __init__(self, folder, port, namespace="tx402"):
+    def __init__(self, folder, port, namespace="tx402", cluster=False):
         self.folder, self.port = folder, port
-        self.client = redis.Redis("127.0.0.1", port, decode_responses=True)
-        self.live = RedisSpendStore(self.client, namespace=namespace, admin=True)
-        self.backdated = RedisSpendStore(self.client, namespace=namespace, test_clock=True)
+        connect = redis.RedisCluster if cluster else redis.Redis
+        self.client = connect("127.0.0.1", port, decode_responses=True)
+        options = {"namespace": namespace, "atomic_global_freeze": not cluster}
+        self.live = RedisSpendStore(self.client, admin=True, **options)
+        self.backdated = RedisSpendStore(self.client, test_clock=True, **options)
         self.now = self.client.time()[0]
         self.old = self.now - 7200
         address = f"redis://127.0.0.1:{port}"

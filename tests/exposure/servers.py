@@ -3,14 +3,19 @@
 import json
 import os
 import shutil
+import socket
+import socketserver
 import subprocess
+import tempfile
 import threading
-from contextlib import contextmanager
+import time
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import pytest
+import redis
 from eth_abi import encode
 from web3 import HTTPProvider, Web3
 
@@ -34,6 +39,61 @@ def redis_server():
     command = [program("redis-server"), "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
     with server(command, port):
         yield port
+
+
+@contextmanager
+def redis_cluster():
+    """Three primaries. Yields each one's port and process."""
+    with ExitStack() as running:
+        nodes, clients, shares = {}, [], ((0, 5460), (5461, 10922), (10923, 16383))
+        for first, last in shares:
+            port, bus = free_port(), free_port()
+            command = [program("redis-server"), "--bind", "127.0.0.1", "--port", str(port)]
+            command += ["--save", "", "--cluster-enabled", "yes", "--cluster-port", str(bus)]
+            folder = running.enter_context(tempfile.TemporaryDirectory())
+            nodes[port] = running.enter_context(server(command, port, cwd=folder))
+            for earlier in clients:
+                earlier.execute_command("CLUSTER", "MEET", "127.0.0.1", port, bus)
+            clients.append(redis.Redis("127.0.0.1", port))
+            clients[-1].execute_command("CLUSTER", "ADDSLOTS", *range(first, last + 1))
+        wait_until(lambda: all(c.cluster("INFO")["cluster_state"] == "ok" for c in clients))
+        yield nodes
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 60
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+@contextmanager
+def slow_link(port, word):
+    """A way to a port on which a request that holds the word waits for the yielded event."""
+    deliver = threading.Event()
+
+    def pump(source, target, hold):
+        with suppress(OSError):
+            while data := source.recv(1 << 20):
+                if hold and word in data:
+                    deliver.wait()
+                target.sendall(data)
+            target.shutdown(socket.SHUT_WR)
+
+    class Handler(socketserver.BaseRequestHandler):
+        def handle(self):
+            with socket.create_connection(("127.0.0.1", port)) as far:
+                threading.Thread(target=pump, args=(self.request, far, True), daemon=True).start()
+                pump(far, self.request, False)
+
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Handler) as link:
+        link.daemon_threads = True
+        threading.Thread(target=link.serve_forever, args=(0.01,), daemon=True).start()
+        try:
+            yield link.server_address[1], deliver
+        finally:
+            deliver.set()
+            link.shutdown()
 
 
 @contextmanager

@@ -246,6 +246,7 @@ def refuse(*arguments):
 def test_a_broken_endpoint_gives_unknown(world, waits, broken, reply):
     review = through(world, lambda m, p: reply(p) if m == broken else world.chain(m, p))
     assert set(verdicts(review).values()) == {"unknown"}
+    assert any(problem.startswith(NETWORK) for problem in review.problems)
     assert KEY not in repr(review).lower()
 
 

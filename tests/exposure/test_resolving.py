@@ -4,7 +4,9 @@ import sqlite3
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import replace
+from pathlib import Path
 from threading import Barrier
 
 import pytest
@@ -15,7 +17,7 @@ from tx402.stores.redis import RedisSpendStore
 from recon.exposure import Decision, open_desk
 from recon.model.errors import DamagedBookError, InputError, RefusedError
 from tests.exposure.fleet import SCOPE, hex32, recording
-from tests.exposure.servers import ASSET
+from tests.exposure.servers import ASSET, slow_link, wait_until
 
 WHO = {"operator": "ops", "reason": "nightly review"}
 KILLED_SCRIPT = """
@@ -155,7 +157,7 @@ def test_two_operators_race(fleet, tmp_path_factory, same_book):
 @pytest.mark.parametrize(
     ("moment", "expected", "left"),
     [
-        ("before", ("not_applied", None), {"paid", "unpaid"}),
+        ("before", ("unconfirmed", None), {"paid", "unpaid"}),
         ("after", ("already_handled", "committed"), {"unpaid"}),
     ],
 )
@@ -197,11 +199,62 @@ def test_a_lost_reply_stops_the_batch_and_is_settled_later(fleet, desk, monkeypa
     assert summary(desk.review().recovered) == [("already_handled", "committed")]
 
 
-def test_an_admin_address_for_another_database_is_not_already_handled(fleet, desk):
+def test_an_admin_address_for_another_database_is_read_only(fleet, desk):
+    plan = desk.plan(desk.review().proven, **WHO)
     fleet.env["TX402_SPEND_STORE_ADMIN"] += "/5"
     desk = fleet.desk()
+    assert "another database" in desk.review().why_read_only
+    with pytest.raises(RefusedError, match="another database"):
+        desk.resolve(plan)
+
+
+def test_a_right_lost_at_the_last_moment_is_not_applied(fleet, desk, monkeypatch):
+    def denied(*_):
+        raise redis.exceptions.NoPermissionError("user hunter2")
+
+    monkeypatch.setattr(RedisSpendStore, "resolve_exposed", denied)
     results = desk.resolve(desk.plan(desk.review().proven, **WHO))
     assert summary(results) == [("not_applied", None)] * 2
+    journal = b"".join(file.read_bytes() for file in (fleet.folder / "exposure").iterdir())
+    assert b"Redis refused" in journal
+    assert b"hunter2" not in journal
+
+
+def test_a_release_that_arrives_after_the_timeout(fleet, desk, monkeypatch):
+    monkeypatch.setattr("recon.exposure.store.TIMEOUT_SECONDS", 2)
+    desk.resolve(desk.plan(desk.review().proven[:1], **WHO))  # Redis now knows the script.
+    with slow_link(fleet.port, b"\r\nreleased\r\n") as (port, deliver):
+        fleet.env["TX402_SPEND_STORE_ADMIN"] = f"redis://127.0.0.1:{port}"
+        desk = fleet.desk()
+        results = desk.resolve(desk.plan(desk.review().proven, **WHO))
+        for told in (results, desk.review().recovered, desk.history()[1:]):
+            assert summary(told) == [("unconfirmed", None)]
+        deliver.set()
+        wait_until(lambda: not fleet.exposed())
+        for told in (desk.review().recovered, desk.history()[1:]):
+            assert summary(told) == [("already_handled", "released")]
+        assert desk.review().recovered == []
+
+
+def test_a_journal_of_version_1_opens_whole_and_is_corrected(demo):
+    path = demo / "exposure" / "demo-journal.sqlite"
+    with closing(sqlite3.connect(path)) as con:
+        con.executescript(Path(__file__).with_name("journal-version-1.sql").read_text())
+        rows = {line for line in con.iterdump() if line.startswith("INSERT")}
+    written, reader = path.read_bytes(), open_desk(demo, read_only=True)
+    assert [(e.reason, e.status) for e in reader.history()] == [
+        ("paid", "applied"),
+        ("refused", "not_applied"),
+        ("timed out", "unconfirmed"),
+    ]
+    assert reader.review().findings[0].settlement_id == "0x" + "ab" * 32
+    assert path.read_bytes() == written
+    desk = open_desk(demo)
+    desk.resolve(desk.plan(desk.review().proven, **WHO))
+    desk.review()
+    assert summary(desk.history()[1:3]) == [("not_applied", None), ("already_handled", "released")]
+    with closing(sqlite3.connect(path)) as con:
+        assert rows < set(con.iterdump())
 
 
 def test_nothing_is_resolved_without_the_journal(fleet, desk):

@@ -94,8 +94,9 @@ class Validator:
         ]
 
     def getTransaction(self, key, options):
-        if options.get("maxSupportedTransactionVersion") != 0:
-            raise NodeError("Transaction version (0) is not supported", -32015)
+        version = self.history.get(key, {}).get("version", 0)
+        if options.get("maxSupportedTransactionVersion", -1) < version:
+            raise NodeError(f"Transaction version ({version}) is not supported", -32015)
         return None if key in self.unreadable else self.history.get(key)
 
     def getAccountInfo(self, *_):
@@ -168,6 +169,32 @@ def test_history_is_paged_back_past_the_window(fleet, node):
         "unpaid": "not_settled",
     }
     assert node.pages == 4
+
+
+def test_version_1_transactions_are_read(fleet, node):
+    for name, amount in (("paid", 100), ("unpaid", 200)):
+        fleet.expose(name, amount, asset=ASSET)
+    for name, amount in (("paid", 100), ("unrelated", 5)):
+        node.pay(name, amount, fleet.old + 1)
+        node.history[signature(f"tx {name}")]["version"] = 1
+    assert fleet.verdicts() == {"paid": "likely_settled", "unpaid": "not_settled"}
+
+
+def test_a_stale_head_is_a_problem_even_if_no_verdict_needs_more(fleet, node):
+    fleet.expose("r", asset=ASSET)
+    assert fleet.desk().review().problems == []
+    node.now -= 3000
+    review = fleet.desk().review()
+    assert review.finding("r").verdict == "not_settled"
+    assert "the evidence stops at" in review.problems[0]
+
+
+def test_a_head_that_moves_on_does_not_void_a_plan(fleet, node):
+    fleet.expose("r", asset=ASSET)
+    desk = fleet.desk()
+    plan = desk.plan(desk.review().proven, operator="ops", reason="unpaid")
+    node.now += 10
+    assert [result.status for result in desk.resolve(plan)] == ["applied"]
 
 
 def test_one_transaction_signed_for_two_reservations_is_ambiguous(fleet, node):

@@ -13,8 +13,8 @@ from recon.cli.exposures import exposures
 from recon.exposure import open_desk
 from recon.model.errors import InputError, ReconError, RefusedError
 from tests.browser import free_port
-from tests.exposure.fleet import SCOPE, Fleet
-from tests.exposure.servers import ASSET, http_server
+from tests.exposure.fleet import SCOPE, Fleet, hex32
+from tests.exposure.servers import ASSET, http_server, redis_cluster
 
 SOLANA_ASSET = (
     "solana:EtWTRABZaYq6iMfeYKouRu166VU2xqa1/token:4zMMC9srt5Ri5X14GAgXhaHii3GnPAEERYPJgZJDncDU"
@@ -106,6 +106,16 @@ def test_a_gateway_takes_its_scopes_from_the_settings(gateway):
     assert gateway.exposed() == set()
 
 
+def test_a_payment_that_the_settings_no_longer_reach_is_not_resolved_unjudged(gateway):
+    gateway.expose("r")
+    gateway.export(more=f'scopes = ["{SCOPE}"]')
+    desk = gateway.desk()
+    plan = desk.plan(desk.review().proven, **WHO)
+    gateway.export(more='scopes = ["other.example"]')
+    with pytest.raises(RefusedError, match="no longer name its scope"):
+        desk.resolve(plan)
+
+
 @pytest.mark.parametrize(
     ("admin", "why"),
     [("", "is not set"), ("data-secret", "no admin rights"), ("bad-secret", "does not know")],
@@ -120,6 +130,48 @@ def test_without_the_admin_credential_the_desk_is_read_only(gateway, admin, why)
     assert "secret" not in repr(review)
     with pytest.raises(RefusedError, match=why):
         desk.plan(review.proven, **WHO)
+    with pytest.raises(RefusedError, match=why):
+        desk.enter_settlement_id(review.finding("r"), hex32("tx"), operator="reader")
+
+
+def test_trying_the_admin_credential_writes_nothing(fleet):
+    fleet.expose("r")
+    changes = fleet.client.info("persistence")["rdb_changes_since_last_save"]
+    assert fleet.desk().review().why_read_only is None
+    assert fleet.client.info("persistence")["rdb_changes_since_last_save"] == changes
+
+
+def test_every_node_of_a_cluster_is_read_and_resolved(tmp_path):
+    with redis_cluster() as nodes:
+        first, *_, last = nodes
+        fleet = Fleet(tmp_path, first, cluster=True)
+        scopes = [f"shop{number}.example" for number in range(6)]
+        for number, scope in enumerate(scopes):
+            fleet.expose(f"r{number}", 100 + number, scope=scope)
+        assert len({fleet.client.get_node_from_key(f"{{tx402:{s}}}").port for s in scopes}) == 3
+        result = run(fleet, "--json")
+        assert (result.exit_code, json.loads(result.stdout)["to_resolve"]) == (3, 6)
+
+        everywhere, rights = {"target_nodes": "all"}, ("+@read", "+@scripting", "+@connection")
+        user = ("ACL SETUSER", "reader", "on", ">secret", "~*", *rights, "+time")
+        fleet.client.execute_command(*user, **everywhere)
+        reader = f"redis://reader:secret@127.0.0.1:{first}"
+        env = {"TX402_SPEND_STORE": reader, "TX402_SPEND_STORE_ADMIN": reader}
+        with pytest.raises(ReconError, match="CLUSTER SLOTS"):
+            open_desk(tmp_path, env=env)
+        fleet.client.execute_command(*user, "+cluster|slots", **everywhere)
+        review = open_desk(tmp_path, env=env).review()
+        assert (len(review.findings), "Redis refused" in review.why_read_only) == (6, True)
+
+        fleet.export()
+        desk = fleet.desk()
+        results = desk.resolve(desk.plan(desk.review().proven, **WHO))
+        assert [result.status for result in results] == ["applied"] * 6
+        assert not any(map(fleet.exposed, scopes))
+
+        nodes[last].kill()
+        nodes[last].wait()
+        assert run(fleet).exit_code == 2
 
 
 def test_a_read_only_redis_user_can_list_and_cannot_resolve(fleet):
@@ -130,11 +182,14 @@ def test_a_read_only_redis_user_can_list_and_cannot_resolve(fleet):
     fleet.expose("r")
     fleet.export()
     desk = fleet.desk()
-    (result,) = desk.resolve(desk.plan(desk.review().proven, **WHO))
-    assert (result.status, fleet.exposed()) == ("not_applied", {"r"})
-    journal = b"".join(file.read_bytes() for file in (fleet.folder / "exposure").iterdir())
-    assert b"Redis refused" in journal
-    assert b"secret" not in journal
+    review = desk.review()
+    assert "Redis refused" in review.why_read_only
+    assert "secret" not in repr(review)
+    with pytest.raises(RefusedError, match="Redis refused"):
+        desk.plan(review.proven, **WHO)
+    with pytest.raises(RefusedError, match="Redis refused"):
+        desk.enter_settlement_id(review.finding("r"), hex32("tx"), operator="reader")
+    assert fleet.exposed() == {"r"}
     # A purge is now due, so this user's budget read fails.
     fleet.live.resolve_exposed(fleet.expose("old"), "released", 0)
     listing = desk.listing()

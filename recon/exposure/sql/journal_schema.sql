@@ -29,6 +29,15 @@ CREATE TABLE IF NOT EXISTS results (
     detail TEXT NOT NULL
 );
 
+-- One row for each intent whose fate a later review found out. It outranks a row in results.
+CREATE TABLE IF NOT EXISTS late_results (
+    intent INTEGER PRIMARY KEY REFERENCES intents,
+    at_ms INTEGER NOT NULL,
+    status TEXT NOT NULL CHECK (status = 'already_handled'),
+    direction TEXT CHECK (direction IN ('committed', 'released')),
+    detail TEXT NOT NULL
+);
+
 -- One row each time an operator enters a merchant's settlement id, or withdraws it with NULL.
 CREATE TABLE IF NOT EXISTS settlement_ids (
     number INTEGER PRIMARY KEY,
@@ -48,10 +57,14 @@ CREATE TRIGGER IF NOT EXISTS results_no_update BEFORE UPDATE ON results
 BEGIN SELECT RAISE(ABORT, 'the journal is append-only'); END;
 CREATE TRIGGER IF NOT EXISTS results_no_delete BEFORE DELETE ON results
 BEGIN SELECT RAISE(ABORT, 'the journal is append-only'); END;
+CREATE TRIGGER IF NOT EXISTS late_results_no_update BEFORE UPDATE ON late_results
+BEGIN SELECT RAISE(ABORT, 'the journal is append-only'); END;
+CREATE TRIGGER IF NOT EXISTS late_results_no_delete BEFORE DELETE ON late_results
+BEGIN SELECT RAISE(ABORT, 'the journal is append-only'); END;
 CREATE TRIGGER IF NOT EXISTS settlement_ids_no_update BEFORE UPDATE ON settlement_ids
 BEGIN SELECT RAISE(ABORT, 'the journal is append-only'); END;
 CREATE TRIGGER IF NOT EXISTS settlement_ids_no_delete BEFORE DELETE ON settlement_ids
 BEGIN SELECT RAISE(ABORT, 'the journal is append-only'); END;
 
-PRAGMA user_version = 1;
+PRAGMA user_version = 2;
 COMMIT;

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from recon.exposure import Outcome, Plan
+from recon.exposure import Decision, Outcome, Plan
 from recon.exposure.assets import format_amount, network_name
 from recon.exposure.journal import Result, Status
 from recon.exposure.plans import Effect
@@ -37,17 +37,26 @@ def confirmation(plan: Plan) -> Html:
         for d in plan.decisions
         if d.overrides_verdict
     ]
-    ids = [d.finding.exposure.ref.reservation_id for d in plan.decisions]
     return html.join(
         html.verdict(
             f"About to {' and '.join(actions)}",
-            html.join("Reservation ", html.code(ids[0]), ". ") if len(ids) == 1 else None,
-            f"As {plan.operator}, because “{plan.reason}”. There is no undo.",
+            "Confirm checks the evidence again, and stops if it has changed. There is no undo.",
             tone="warning",
             points=points,
         ),
+        html.table(["Payment", "Verdict", "Action", "Amount"], map(_decision_row, plan.decisions)),
         html.table(["Scope", *_FIGURES.values()], map(_effect_row, plan.effects)),
     )
+
+
+def _decision_row(decision: Decision) -> list[object]:
+    exposure = decision.finding.exposure
+    return [
+        html.join(html.code(exposure.ref.reservation_id), " ", exposure.ref.policy_scope),
+        parts.badge(decision.finding.verdict),
+        "Commit" if decision.outcome is Outcome.COMMITTED else "Release",
+        parts.amount(exposure.amount_atomic, exposure.ref.asset_id),
+    ]
 
 
 def _effect_row(effect: Effect) -> list[object]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from recon.exposure import Desk, Finding, Review, Verdict
 from recon.exposure.assets import format_amount, network_name
-from recon.exposure.journal import Entry, Status
+from recon.exposure.journal import EnteredId, Entry, Status, standing
 from recon.exposure.listing import ScopeState
 from recon.exposure.records import Exposure, age_text, utc_text
 from recon.views import html
@@ -146,7 +146,7 @@ def exposures(review: Review, limit: int) -> Html:
     return html.section("Each exposure", table, note="Oldest first.")
 
 
-def evidence(finding: Finding) -> Html:
+def evidence(finding: Finding, entered: Iterable[EnteredId]) -> Html:
     exposure, (start, end) = finding.exposure, finding.window
     asset = exposure.ref.asset_id
     facts: list[tuple[str, object]] = [
@@ -156,8 +156,14 @@ def evidence(finding: Finding) -> Html:
         ("Source", finding.source),
         ("Final through", finding.final_through and utc_text(finding.final_through)),
         ("Declared payers", html.lines(*map(html.code, finding.payers or ["none"]))),
-        ("Settlement id", finding.settlement_id and html.code(finding.settlement_id)),
     ]
+    # Another payment's id matters too, when it names a transfer that could be this one's.
+    named = {transfer.transaction for transfer in finding.transfers}
+    for ref, entry in standing(entered).items():
+        if entry.settlement_id and (ref == exposure.ref or entry.settlement_id in named):
+            whose = "" if ref == exposure.ref else f" for {ref.reservation_id}"
+            by = f"Entered{whose} by {entry.operator}, {utc_text(entry.at_ms // 1000)}"
+            facts.append(("Settlement id", html.lines(html.code(entry.settlement_id), by)))
     for link in finding.links:
         facts += [
             ("Recorded payer", html.code(link.payer)),
@@ -201,3 +207,16 @@ def history(entries: Sequence[Entry], limit: int) -> Html:
     headers = ["When and who", "Reservation", "Amount", "Decision", "Result"]
     table = html.table(headers, rows, of=len(entries), empty="Nothing has been resolved yet.")
     return html.section("History", table)
+
+
+def settlement_ids(entered: Sequence[EnteredId], limit: int) -> Html | None:
+    rows = [
+        [
+            html.lines(utc_text(e.at_ms // 1000), e.operator),
+            html.lines(e.ref.policy_scope, html.code(e.ref.reservation_id)),
+            html.code(e.settlement_id) if e.settlement_id else "Withdrawn",
+        ]
+        for e in entered[::-1][: max(limit, 0)]
+    ]
+    table = html.table(["When and who", "Reservation", "Settlement id"], rows, of=len(entered))
+    return html.section("Settlement ids", table) if entered else None

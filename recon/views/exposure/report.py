@@ -11,4 +11,8 @@ def overview(desk: Desk, review: Review) -> html.Html:
 
 
 def details(desk: Desk, review: Review, rows: int) -> html.Html:
-    return html.join(parts.exposures(review, rows), parts.history(desk.history(), rows))
+    return html.join(
+        parts.exposures(review, rows),
+        parts.history(desk.history(), rows),
+        parts.settlement_ids(review.settlement_ids, rows),
+    )
