@@ -34,6 +34,8 @@ class Ruling:
     break_id: str
     state: str
     part: int = 0  # the parts of one decision lapse apart
+    currency: str | None = None
+    gateway_currency: str | None = None  # of a currency mismatch
 
 
 @dataclass(frozen=True)
@@ -112,7 +114,7 @@ def load_settings(con: Connection, snapshot: Snapshot, unmatched: Sequence[Unmat
 
 def load_rulings(con: Connection, rulings: Sequence[Ruling]) -> None:
     shape = dict.fromkeys(["decision", "part"], "BIGINT")
-    shape |= dict.fromkeys(["outcome", "break_id", "state"], _TEXT)
+    shape |= dict.fromkeys(["outcome", "break_id", "state", "currency", "gateway_currency"], _TEXT)
     create_table(con, "rulings", rulings, shape)
     steps.run(con, "results/rulings")
 

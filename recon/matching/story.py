@@ -1,16 +1,17 @@
-"""Gather one reference's story from any id: its rows on every side, and what became of them."""
+"""Find the rows under a case or any other id, and tell what became of them."""
 
 from dataclasses import dataclass
 from typing import Any
 
-from recon.matching.inputs import SIDES, steps
+from recon.matching.inputs import steps
 from recon.matching.result import Result
 from recon.model.errors import InputError
-from recon.model.sql import bind, records
-from recon.store import indexes
+from recon.model.schemas import TableName
+from recon.model.sql import Connection, bind, records
 
 MOST_ROWS = 50
 Row = dict[str, Any]
+_ROWS: dict[TableName, str] = {"ledger": "entries", "settlements": "lines"}
 
 
 @dataclass(frozen=True)
@@ -29,18 +30,28 @@ class Facts:
     payouts: list[Row]
 
 
+def hold_case_rows(result: Result) -> None:
+    """Tables ``case_entries`` and ``case_lines``: the rows of every case's story, in memory."""
+    if not _holds_case_rows(result.con):
+        _ask_cases(result.with_rows(), "cases")
+        _find_rows(result, "case", in_memory=False)
+
+
 def gather(result: Result, asked: str) -> Facts:
-    result.snapshot.check_ahead(reversed(SIDES), "rows", newest=1)
-    con, tables = result.worded(), result.tables
+    """It leaves the rows in the tables ``story_entries`` and ``story_lines``."""
+    con = result.with_rows()
     bind(con, asked=asked.strip(), most=MOST_ROWS)
-    con.execute("SET VARIABLE asked_key = key_of(getvariable('asked'))")
-    if not steps.value(con, "story/by_reference") and not _by_id(result):
-        tables.rows("settlements", "searched")
-        steps.run(con, "story/by_other_refs")
-        _by_id(result)
-    steps.run(con, "story/related_rows")
-    _fetch(result)
-    steps.run(con, "story/rows")
+    is_case = _ask_cases(con, "cases WHERE break_id = getvariable('asked')")
+    if not is_case:
+        _ask_by_name(result, asked.strip())
+    _find_rows(result, "story", in_memory=is_case and _holds_case_rows(con))
+    # Only a converted line can differ by rounding, and listing those differences is slow.
+    is_converted = con.execute("FROM story_lines WHERE original_currency <> currency").fetchall()
+    if is_converted:
+        result.with_explained()
+    steps.run(
+        con, "story/rows", judged_items="outcomes_with_rounding" if is_converted else "outcomes"
+    )
 
     def first(table: str) -> list[Row]:
         return records(con.execute(f"SELECT * EXCLUDE (row_id) FROM {table} LIMIT {MOST_ROWS}"))
@@ -57,7 +68,7 @@ def gather(result: Result, asked: str) -> Facts:
         entry_count=count("story_entries"),
         lines=first("story_lines"),
         line_count=count("story_lines"),
-        bank=_bank(result),
+        bank=steps.rows(con, "story/bank"),
         verdicts=records(
             con.execute("SELECT DISTINCT bucket, rule FROM story_outcomes ORDER BY ALL")
         ),
@@ -72,22 +83,36 @@ def gather(result: Result, asked: str) -> Facts:
     return facts
 
 
-def _by_id(result: Result) -> bool:
-    tables = result.tables
-    indexes.ids_view(tables, "ledger", "entry_ids", tables.parts("ledger"))
-    indexes.ids_view(tables, "settlements", "line_ids", tables.parts("settlements"))
-    steps.run(result.con, "story/id_rows")
-    _fetch(result)
-    return bool(steps.value(result.con, "story/by_id"))
+def _ask_cases(con: Connection, source: str) -> bool:
+    [(count,)] = con.execute(f"CREATE OR REPLACE TABLE asked_cases AS FROM {source}").fetchall()
+    steps.run(con, "story/of_cases")
+    return bool(count)
 
 
-def _fetch(result: Result) -> None:
-    result.tables.fetch("ledger", "wanted_entries", "story_entries")
-    result.tables.fetch("settlements", "wanted_lines", "story_lines")
+def _ask_by_name(result: Result, asked: str) -> None:
+    con = result.con
+    if asked.startswith("brk_"):
+        source = "explained_cases WHERE break_id = getvariable('asked')"
+        if _ask_cases(result.with_explained(), source):
+            return
+    if not steps.value(con, "story/by_reference") and not steps.value(con, "story/by_id"):
+        steps.run(con, "story/by_other_refs")
+        steps.run(con, "story/by_id")
 
 
-def _bank(result: Result) -> list[Row]:
-    if not result.tables.parts("bank"):
-        return []
-    result.tables.rows("bank", "stored_bank")
-    return steps.rows(result.con, "story/bank")
+def _find_rows(result: Result, name: str, in_memory: bool) -> None:
+    """Tables NAME_entries and NAME_lines, for ``asked_refs`` and ``asked_ids``."""
+    con = result.con
+    entries = "case_entries" if in_memory else "stored_ledger"
+    lines = "case_lines" if in_memory else "stored_settlements"
+    steps.run(con, "story/related_rows", searched_entries=entries, searched_lines=lines)
+    for table, rows in _ROWS.items():
+        if in_memory:
+            found = f"FROM case_{rows} SEMI JOIN wanted_{rows} USING (row_id)"
+            con.execute(f"CREATE OR REPLACE TABLE {name}_{rows} AS {found}")
+        else:
+            result.tables.fetch(table, f"wanted_{rows}", f"{name}_{rows}")
+
+
+def _holds_case_rows(con: Connection) -> bool:
+    return bool(con.execute("FROM duckdb_tables WHERE table_name = 'case_lines'").fetchall())

@@ -18,7 +18,12 @@ from recon.model.sql import Connection, frame, quoted
 EXCEL_ROWS = 1_048_575
 _EXCEL_TEXT = 32_767
 _EXCEL_DIGITS = 15
-_MONEY = {"difference", "ledger_amount", "gateway_amount"}
+# The amounts of a break, each with the column that holds its currency.
+_MONEY = {
+    "difference": "currency",
+    "ledger_amount": "currency",
+    "gateway_amount": "gateway_currency",
+}
 _WIDTHS = {"explanation": 80, "remedy": 60, "description": 40, "memo": 40}
 # A spreadsheet runs a cell that starts like this. Reading a canonical CSV removes the apostrophe.
 _FORMULA = r"^('*[=+\-@\t\r])"
@@ -74,13 +79,15 @@ def _workbook(con: Connection, query: str, path: Path, name: str) -> int:
     rows, times = frame(con, query), pl.selectors.datetime().dt.convert_time_zone(zone)
     # People read the breaks, so those get major units and Excel's own times. Canonical rows must
     # read back as they were, and an Excel time has neither a zone nor microseconds.
-    in_major = _MONEY if "break_id" in rows.columns[:1] else set()
+    in_major = _MONEY if "break_id" in rows.columns[:1] else {}
     rows = rows.with_columns(times.dt.replace_time_zone(None) if in_major else times.dt.to_string())
     with Workbook(packed := io.BytesIO(), {"constant_memory": True}) as book:
         sheet = _Sheet(book, name, rows.columns, count)
         for number, row in enumerate(rows.iter_rows(named=True), 1):
             for place, (column, value) in enumerate(row.items()):
-                sheet.write(number, place, value, row["currency"] if column in in_major else None)
+                sheet.write(
+                    number, place, value, row[in_major[column]] if column in in_major else None
+                )
     path.write_bytes(packed.getbuffer())  # apart, so that a full disk is one plain error
     return count
 

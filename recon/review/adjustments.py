@@ -11,6 +11,7 @@ from recon.ledger import Leg, Poster, Transaction, first_open_day
 from recon.ledger.lookup import Lookup
 from recon.ledger.poster import reversal_key
 from recon.matching.result import Result
+from recon.matching.story import hold_case_rows
 from recon.model.calendars import start_of
 from recon.model.errors import InputError
 from recon.model.schemas import LEDGER
@@ -54,11 +55,12 @@ def propose(result: Result) -> None:
         return tables.derive("ledger", part, "adjustments", steps.text("booked_adjustments"))
 
     load_accounts(result)
+    hold_case_rows(result)
     tables.derived(
         "ledger", "adjustment_entries", tables.parts("ledger"), path_of, position="position"
     )
     steps.run(con, "adjustable")
-    tables.fetch("ledger", "anchor_rows", "anchor_entries")
+    tables.fetch("ledger", "anchor_rows", "other_entries")
     steps.run(
         con,
         "remedies",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
 from datetime import UTC, datetime
 
 import msgspec
@@ -37,6 +38,13 @@ class Case(Struct, frozen=True, omit_defaults=True):
     gateway: str | None = None
     external_ref: str | None = None
     part: int = 0
+    # A currency mismatch alone has these. ``sides`` is ledger minus gateway, by currency.
+    gateway_currency: str | None = None
+    sides: dict[str, int] = {}
+
+    @property
+    def differences(self) -> dict[str, int]:
+        return self.sides or {self.currency: self.difference}
 
     @property
     def name(self) -> str:
@@ -88,15 +96,15 @@ class Decision(Struct, frozen=True, kw_only=True, omit_defaults=True):
         return f"Decision {self.number} by {self.who}{waiting}: {self.summary}."
 
 
-def differences(cases: tuple[Case, ...] | list[Case]) -> Counter[str]:
+def differences(cases: Sequence[Case]) -> Counter[str]:
     """Ledger minus gateway, by currency."""
     sums: Counter[str] = Counter()
     for case in cases:
-        sums[case.currency] += case.difference
+        sums.update(case.differences)
     return sums
 
 
-def parts_of(cases: tuple[Case, ...] | list[Case]) -> list[list[Case]]:
+def parts_of(cases: Sequence[Case]) -> list[list[Case]]:
     parts: dict[int, list[Case]] = {}
     for case in cases:
         parts.setdefault(case.part, []).append(case)
@@ -175,6 +183,17 @@ def _rulings(decision: Decision, effect: Decision) -> list[list[Ruling]]:
         writes_off = decision.remainder == "write_off" and any(differences(part).values())
         outcome = OUTCOMES.get("write_off" if writes_off else decision.action, "adjusted")
         rulings.append(
-            [Ruling(decision.number, outcome, c.break_id, c.state, c.part) for c in part]
+            [
+                Ruling(
+                    decision.number,
+                    outcome,
+                    c.break_id,
+                    c.state,
+                    c.part,
+                    c.currency,
+                    c.gateway_currency,
+                )
+                for c in part
+            ]
         )
     return rulings

@@ -11,6 +11,7 @@ from recon.review.log import Case, Decision
 steps = Steps(__file__)
 _TEXT = "VARCHAR"
 _CASE = dict.fromkeys(["break_id", "state", "bucket", "currency", "external_ref"], _TEXT) | {
+    "gateway_currency": _TEXT,
     "difference": "BIGINT",
     "occurred_at": "TIMESTAMPTZ",
     "part": "BIGINT",

@@ -59,11 +59,12 @@ def check_settle(cases: Sequence[Case]) -> None:
 
 def stakes(action: str, cases: Sequence[Case]) -> dict[str, int]:
     """By currency, the sum that a decision takes off the queue. A match counts its larger side."""
-    ups, downs = (differences([c for c in cases if c.difference * sign > 0]) for sign in (1, -1))
-    total: Counter[str] = Counter()
-    for code in {*ups, *downs}:
-        total[code] = max(ups[code], -downs[code]) if action == "match" else ups[code] - downs[code]
-    return total
+    ups: Counter[str] = Counter()
+    downs: Counter[str] = Counter()
+    for case in cases:
+        for code, difference in case.differences.items():
+            (ups if difference > 0 else downs)[code] += abs(difference)
+    return ups | downs if action == "match" else ups + downs
 
 
 def _check_deposit(part: list[Case]) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from recon.matching.result import Result
+from recon.matching.story import hold_case_rows
 from recon.model.errors import InputError
 from recon.model.sql import Connection, create_table, frame
 from recon.review.notes import steps
@@ -17,9 +18,7 @@ if TYPE_CHECKING:
 
 def suggest(result: Result) -> None:
     """The tables ``suggested`` and ``suggestion_members``."""
-    steps.run(result.con, "suggesting/rows")
-    result.tables.fetch("ledger", "lone_entry_rows", "lone_entries")
-    result.tables.fetch("settlements", "lone_line_rows", "lone_lines")
+    hold_case_rows(result)
     # Left to itself, the planner may join both sides on their dates first, which is quadratic.
     result.con.execute("SET disabled_optimizers = 'join_order'")
     try:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from recon.matching.result import Result
+from recon.matching.story import hold_case_rows
 from recon.model.errors import InputError, RefusedError
 from recon.model.sql import Connection, bind_rows
 from recon.review import notes
@@ -79,6 +80,7 @@ class View:
         moves_sums = any(case.bucket in ("fee_netted", "duplicate_entry") for case in adjusted)
         if references and any(case.bucket == "over_refund" for case in cases):
             # An adjusted refund may now count against its charge.
+            hold_case_rows(self.result)
             bind_rows(self.con, "adjusted_refs", list(references), "VARCHAR")
             references |= {row["charge"] for row in notes.steps.rows(self.con, "adjusted_charges")}
         return any(

@@ -5,8 +5,6 @@ from recon.demo import Company, generate
 from recon.demo.book import load
 from recon.views import discrepancy
 from recon.views.workbench import Workbench
-from recon.views.workbench.detail import held_facts
-from recon.views.workbench.reader import Reader
 from tests.scenario import END, new_book
 from tests.workbench.books import act, clicks, queued, shown_rows, text
 
@@ -164,22 +162,11 @@ def test_every_kind_of_case_opens(workbench):
 
 
 def test_rows_held_in_memory_tell_the_same_story_as_the_files(workbench):
-    reader = Reader(workbench.book.current_run())
-    reader.need_text()
-    cases = reader.run.sql("FROM worded_cases WHERE bucket <> 'over_refund'")
-    held = [
-        case
-        for case in cases.group_by("bucket").head(3).to_dicts()
-        if reader.holds_rows_of(case["break_id"])
-    ]
-    assert len(held) > 20
-    keys = {"entries": "ledger_entry_id", "lines": "settlement_line_id", "payouts": "payout_id"}
-    for case in held:
-        ours, theirs = held_facts(reader, case), reader.run.explain(case["break_id"]).facts
-        for side, key in keys.items():
-            assert [row[key] for row in getattr(ours, side)] == [
-                row[key] for row in getattr(theirs, side)
-            ]
+    from_files = workbench.book.current_run()
+    cases = from_files.sql("FROM cases").group_by("bucket").head(1)["break_id"]
+    assert len(cases) > 15
+    for case in cases:
+        assert workbench.run.explain(case).facts == from_files.explain(case).facts
 
 
 def test_an_unknown_id_is_an_error_in_the_widget_and_the_page_stays(workbench):

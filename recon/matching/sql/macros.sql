@@ -76,6 +76,18 @@ SELECT
     concat_ws(' ', ledger_amount, '/', gateway_amount, day, transaction_id, line_id, lines) AS state
 FROM query_table(sides);
 
+-- Is a case as it was? Its `state` has its amounts, but not their currencies.
+CREATE MACRO is_unchanged(was, present) AS
+    was.state = present.state AND (was.currency <> present.currency) IS NOT TRUE
+    AND (was.gateway_currency <> present.detail) IS NOT TRUE;
+
+-- One row a currency mismatch, side and currency.
+CREATE MACRO amounts_by_currency(source) AS TABLE
+SELECT break_id, side, currency, sum(gross)::BIGINT AS amount
+FROM query_table(source)
+WHERE rule = 'currencies'
+GROUP BY ALL;
+
 -- The outcomes that share a break_id, as one case.
 CREATE MACRO cases_of(source) AS TABLE
 WITH gathered AS (
@@ -85,6 +97,20 @@ WITH gathered AS (
         sum(COLUMNS('^(lines|.*_amount)$'))::BIGINT
     FROM sides_of(source, CASE WHEN rule = 'currencies' AND side = 'gateway' THEN currency END)
     GROUP BY break_id, gateway, ref, bucket, rule
+),
+
+-- Currencies are never added up: a side that has several gives the amount of its first.
+first_currencies AS (
+    SELECT
+        break_id, arg_min(amount, currency) FILTER (side = 'ledger') AS booked,
+        arg_min(amount, currency) FILTER (side = 'gateway') AS reported
+    FROM amounts_by_currency(source)
+    GROUP BY break_id
 )
 
-FROM as_cases(gathered);
+SELECT told.* REPLACE (
+    coalesce(booked, difference) AS difference, coalesce(booked, ledger_amount) AS ledger_amount,
+    coalesce(reported, gateway_amount) AS gateway_amount
+)
+FROM as_cases(gathered) AS told
+LEFT JOIN first_currencies USING (break_id);

@@ -28,20 +28,7 @@ SEMI JOIN adjustable USING (break_id)
 WHERE side = 'ledger' AND row_id IS NOT NULL
 QUALIFY row_number() OVER (PARTITION BY break_id ORDER BY abs(gross) DESC, id) = 1;
 
--- Netted fees and duplicates need whole transactions, with the corrections that fold into them.
+-- The cases' own rows are in memory. Which others are needed?
 CREATE OR REPLACE TABLE anchor_rows AS
-WITH RECURSIVE nodes(node) AS (
-    SELECT hash(anchors.transaction_id)
-    FROM anchors JOIN adjustable USING (break_id)
-    WHERE bucket IN ('fee_netted', 'duplicate_entry')
-    UNION
-    SELECT edges.node FROM nodes JOIN edges ON other = nodes.node WHERE tie = 'corrects'
-),
-
-whole AS (FROM ledger_index SEMI JOIN nodes USING (node))
-
-SELECT row_id FROM legs_of(whole)
-UNION
-SELECT row_id FROM anchors
-UNION
-SELECT row_id FROM copies;
+FROM (SELECT row_id FROM anchors UNION SELECT row_id FROM copies)
+ANTI JOIN case_entries USING (row_id);

@@ -1,5 +1,4 @@
--- Which over-refunded charges have a refund under one of these references? One row a tie.
-SELECT external_ref AS charge
-FROM cases JOIN edges ON node = key_of(external_ref)
-WHERE bucket = 'over_refund' AND tie = 'family'
-    AND other IN (SELECT key_of(unnest(getvariable('adjusted_refs'))))
+-- Which charges have a refund under one of these references? One row a charge.
+SELECT DISTINCT original_ref AS charge
+FROM case_lines
+WHERE original_ref IS NOT NULL AND external_ref IN (SELECT unnest(getvariable('adjusted_refs')))

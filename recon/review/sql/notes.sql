@@ -7,13 +7,15 @@ CREATE OR REPLACE TABLE logged (
 -- One row a decision and case that it names, as the case was then.
 CREATE OR REPLACE TABLE decision_cases (
     decision BIGINT, part BIGINT, break_id VARCHAR, state VARCHAR, bucket VARCHAR,
-    external_ref VARCHAR, currency VARCHAR, difference BIGINT, occurred_at TIMESTAMPTZ
+    external_ref VARCHAR, currency VARCHAR, difference BIGINT, occurred_at TIMESTAMPTZ,
+    gateway_currency VARCHAR
 );
 
 -- The cases of `earlier` that are not the same in `later`, each with a sentence that says how.
 CREATE OR REPLACE MACRO changes_of(earlier, later) AS TABLE
 SELECT was.*, coalesce(was.external_ref, was.break_id) || CASE
     WHEN present.break_id IS NULL THEN ' is no longer open as ' || was.bucket
+    WHEN present.state = was.state THEN ' is now in another currency'
     WHEN present.difference = was.difference THEN ' has other rows or dates under it'
     ELSE format(
         ' differed by {} and now differs by {}',
@@ -22,7 +24,7 @@ SELECT was.*, coalesce(was.external_ref, was.break_id) || CASE
 END AS change
 FROM query_table(earlier) AS was
 LEFT JOIN query_table(later) AS present USING (break_id)
-WHERE present.state IS DISTINCT FROM was.state;
+WHERE is_unchanged(was, present) IS NOT TRUE;
 
 CREATE OR REPLACE VIEW live_decisions AS
 FROM logged WHERE decision NOT IN (SELECT target FROM logged WHERE action = 'undo');

@@ -1,6 +1,8 @@
 -- What entry clears each case? `remedies` has one row a leg, and `chosen_adjustments` adds ids and
 -- dates.
 
+CREATE OR REPLACE VIEW anchor_entries AS FROM case_entries UNION ALL FROM other_entries;
+
 -- The legs behind a movement, net of corrections. Where those make other movements too, only the
 -- legs under its own reference and currency.
 CREATE OR REPLACE TABLE anchor_legs AS

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from datetime import date, datetime, time
 from typing import Any
 
-from recon.matching.story import MOST_ROWS, Facts
+from recon.matching.story import Facts
 from recon.model.zones import Zone
-from recon.views.workbench.reader import Query, Reader, Row
+from recon.views.workbench.reader import Reader, Row
 
 _BANK = (
     "missing_in_bank",
@@ -37,12 +37,9 @@ class Event:
 def context(reader: Reader, any_id: str) -> dict[str, Any]:
     reader.need_words()
     case = next(iter(reader.rows("case", break_id=any_id)), None)
-    if case and case["bucket"] == "over_refund":
-        reader.need_rows()
     former = [] if case else reader.rows("former_case", break_id=any_id)
     asked = former[0]["external_ref"] if former else any_id
-    is_held = case and reader.holds_rows_of(any_id)
-    facts = held_facts(reader, case) if case and is_held else reader.run.explain(asked).facts
+    facts = reader.run.explain(asked).facts
     return {
         "facts": facts,
         "case": case,
@@ -54,37 +51,11 @@ def context(reader: Reader, any_id: str) -> dict[str, Any]:
     }
 
 
-def held_facts(reader: Reader, case: Row) -> Facts:
-    """What ``run.explain`` gathers from the book's files, from the rows that are in memory."""
-
-    def first(step: str, **values: object) -> list[Row]:
-        return reader.remembered(Query.of(step, **values), f"LIMIT {MOST_ROWS}")
-
-    reference = case["external_ref"]
-    refunded = reference if case["bucket"] == "over_refund" else None
-    lines = first("case_lines", reference=reference, line_id=case["line_id"], refunded=refunded)
-    references = [reference, *(line["external_ref"] for line in lines)]
-    entries = first("case_entries", references=references, transaction_id=case["transaction_id"])
-    payouts = [[line["gateway"], line["payout_id"], line["currency"]] for line in lines]
-    return Facts(
-        asked=case["break_id"],
-        references=[reference] if reference else [],
-        entries=entries,
-        entry_count=entries[0]["total"] if entries else 0,
-        lines=lines,
-        line_count=lines[0]["total"] if lines else 0,
-        bank=[],
-        verdicts=[],
-        cases=reader.fetch(Query.of("case_neighbours", reference=reference), f"LIMIT {MOST_ROWS}"),
-        payouts=reader.rows("case_payouts", payouts=payouts),
-    )
-
-
 def _marked(reader: Reader, case: Row | None) -> set[str]:
     """The transactions and lines that make the difference, among others of their reference."""
     if not case:
         return set()
-    items = reader.remembered(Query.of("case_items", break_id=case["break_id"]))
+    items = reader.rows("case_items", break_id=case["break_id"])
     return {case["transaction_id"], case["line_id"], *(row["id"] for row in items)} - {None}
 
 

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any
 
 from recon.api import Run
+from recon.matching.story import hold_case_rows
 from recon.model.sql import Steps, bind_rows, records
 from recon.views.workbench.state import PAGE_ROWS
 
@@ -58,7 +59,6 @@ class Reader:
         self.con = run.result.worded()
         self._made: set[str] = set()
         self._counts: dict[int, Row] = {}
-        self._last: dict[str, tuple[object, list[Row]]] = {}
 
     @cached_property
     def has_previous(self) -> bool:
@@ -77,24 +77,11 @@ class Reader:
             self._counts = {decisions: self.rows("header")[0]}
         return self._counts[decisions]
 
-    def holds_rows_of(self, break_id: str) -> bool:
-        """Whether all the rows of this case's story are in memory."""
-        query = "FROM simple_cases WHERE break_id = $id"
-        return "rows" in self._made and bool(self.con.execute(query, {"id": break_id}).fetchall())
-
     def rows(self, step: str, /, **values: object) -> list[Row]:
         return self.fetch(Query.of(step, **values))
 
     def fetch(self, query: Query, ending: str = "") -> list[Row]:
         return records(self.con.execute(f"{query.text}\n{ending}", query.values))
-
-    def remembered(self, query: Query, ending: str = "") -> list[Row]:
-        """For rows that no decision changes: each step's last answer serves the next redraw."""
-        values, rows = self._last.get(query.text, (None, []))
-        if values != query.values:
-            rows = self.fetch(query, ending)
-            self._last[query.text] = query.values, rows
-        return rows
 
     def column(self, query: Query, expression: str) -> list[Any]:
         found = self.con.execute(f"SELECT {expression} FROM ({query.text}\n)", query.values)
@@ -119,12 +106,7 @@ class Reader:
             self._made.add("words")
 
     def need_rows(self) -> None:
-        """Tables ``near_entries`` and ``near_lines``: the cases' rows, from the book's files."""
-        if "rows" not in self._made:
-            steps.run(self.con, "open_rows")
-            self.run.result.tables.fetch("ledger", "near_entry_ids", "near_entries")
-            self.run.result.tables.fetch("settlements", "near_line_ids", "near_lines")
-            self._made.add("rows")
+        hold_case_rows(self.run.result)
 
     def need_text(self) -> None:
         """Column ``text`` of ``worded_cases``, for searching."""

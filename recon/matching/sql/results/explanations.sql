@@ -3,13 +3,22 @@ CREATE MACRO could_be_a_rate(difference, amount) AS
 
 -- Each case in one sentence, with what to do about it.
 CREATE MACRO told(source) AS TABLE
-WITH worded AS (
+WITH mismatched AS (
+    SELECT
+        break_id,
+        string_agg(words, ' and ' ORDER BY currency) FILTER (side = 'ledger') AS booked,
+        string_agg(words, ' and ' ORDER BY currency) FILTER (side = 'gateway') AS reported
+    FROM (SELECT *, money(amount, currency) AS words FROM amounts_by_currency(outcomes))
+    GROUP BY break_id
+),
+
+worded AS (
     SELECT
         *,
         day_of(occurred_at) AS day,
-        money(ledger_amount, currency) AS ours,
-        money(gateway_amount, CASE bucket WHEN 'currency_mismatch' THEN detail ELSE currency END)
-            AS theirs,
+        CASE bucket WHEN 'currency_mismatch' THEN detail ELSE currency END AS gateway_currency,
+        coalesce(booked, money(ledger_amount, currency)) AS ours,
+        coalesce(reported, money(gateway_amount, currency)) AS theirs,
         money(abs(difference), currency) AS gap,
         CASE WHEN external_ref IS NULL THEN 'with no reference' ELSE 'under ' || external_ref END
             AS named,
@@ -20,6 +29,7 @@ WITH worded AS (
             AND bucket IN ('missing_in_gateway', 'missing_in_ledger', 'amount_mismatch') AS is_fee,
         if(is_fee, '; the fees for ' || detail || ' are off the same way.', '.') AS ending
     FROM query_table(source)
+    LEFT JOIN mismatched USING (break_id)
 )
 
 SELECT
@@ -152,8 +162,8 @@ SELECT
                 'Ingest a newer {} file, or say how far it reaches with --through.', waits_on
             ) END
     END AS remedy,
-    ledger_amount, gateway_amount, due, transaction_id, line_id, payout_id, kind, is_break,
-    waits_on, detail, state
+    ledger_amount, gateway_amount, due, transaction_id, line_id, payout_id, kind, gateway_currency,
+    is_break, waits_on, detail, state
 FROM worded;
 
 CREATE VIEW open_breaks AS FROM open_cases WHERE is_break;

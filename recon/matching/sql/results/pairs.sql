@@ -13,14 +13,12 @@ WHERE movement.plain AND (gross < 0) = (amount < 0)
     AND line.last_at <= getvariable('as_of') AND movement.last_at <= getvariable('as_of');
 
 -- Those that are off by rounding. Only a converted line can be, which keeps the join small.
-CREATE MACRO rounded_pairs_of(movements, lines) AS TABLE
-WITH converted AS (FROM query_table(lines) WHERE original_currency_no <> currency_no)
+CREATE VIEW rounded_pairs AS
+WITH converted AS (FROM line_index WHERE original_currency_no <> currency_no)
 
 SELECT *, group_name(gateway, 'sums', key, currency, amount) AS break_id
-FROM plain_pairs(movements, converted)
+FROM plain_pairs(ledger_index, converted)
 WHERE is_rounded;
-
-CREATE VIEW rounded_pairs AS FROM rounded_pairs_of(ledger_index, line_index);
 
 -- Rounded pairs as two outcomes each, with the text of their rows.
 CREATE MACRO rounded_outcomes(pairs, entries, lines) AS TABLE

@@ -5,5 +5,8 @@ SELECT
     break_id, min(decision) AS decision, arg_min(part, decision) AS part,
     arg_min(outcome, decision) AS outcome
 FROM rulings
-ANTI JOIN (FROM rulings ANTI JOIN cases USING (break_id, state)) USING (decision, part)
+ANTI JOIN (
+    FROM rulings
+    ANTI JOIN cases ON rulings.break_id = cases.break_id AND is_unchanged(rulings, cases)
+) USING (decision, part)
 GROUP BY break_id;

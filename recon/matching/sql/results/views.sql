@@ -60,6 +60,12 @@ GROUP BY ALL;
 -- Every case that nobody has settled: breaks, items in transit and unmatched bank lines.
 CREATE VIEW open_cases AS FROM cases ANTI JOIN decided USING (break_id);
 
+-- Ledger minus gateway, with one row a case and currency. Only a currency mismatch has several.
+CREATE VIEW case_differences AS
+SELECT break_id, currency, difference FROM cases WHERE bucket <> 'currency_mismatch'
+UNION ALL
+SELECT break_id, currency, if(side = 'ledger', amount, -amount) FROM amounts_by_currency(outcomes);
+
 -- What a later run needs in order to say which breaks are new and which have cleared.
 CREATE VIEW known_breaks AS
 SELECT break_id, gateway, external_ref, bucket, currency, difference, occurred_at

@@ -1,18 +1,17 @@
--- Under which references and transactions are the rows that have these ids?
-DELETE FROM story_entries
-WHERE ledger_entry_id NOT IN (FROM asked_ids) AND transaction_id NOT IN (FROM asked_ids);
-DELETE FROM story_lines
-WHERE settlement_line_id NOT IN (FROM asked_ids)
-    AND original_ref IS DISTINCT FROM getvariable('asked')
-    AND row_id NOT IN (FROM asked_lines);
+-- Under which references and transactions are the rows that have these ids? Counts what it finds.
+CREATE OR REPLACE TABLE named_rows AS
+SELECT transaction_id AS id, external_ref AS ref
+FROM stored_ledger
+WHERE ledger_entry_id IN (FROM asked_ids) OR transaction_id IN (FROM asked_ids)
+UNION
+SELECT settlement_line_id, line_ref(kind, external_ref, payout_id)
+FROM stored_settlements
+WHERE settlement_line_id IN (FROM asked_ids) OR original_ref = getvariable('asked');
 
-INSERT INTO asked_ids SELECT transaction_id FROM story_entries;
-INSERT INTO asked_ids SELECT settlement_line_id FROM story_lines;
+INSERT INTO asked_ids SELECT id FROM named_rows;
 INSERT INTO asked_refs
-SELECT ref FROM (
-    SELECT external_ref AS ref FROM story_entries
-    UNION
-    SELECT line_ref(kind, external_ref, payout_id) FROM story_lines
+FROM (
+    SELECT ref FROM named_rows
     UNION
     SELECT ref FROM outcomes WHERE id IN (FROM asked_ids)
     UNION
@@ -20,5 +19,4 @@ SELECT ref FROM (
 )
 WHERE ref IS NOT NULL;
 
-SELECT (SELECT count(*) FROM story_entries) + (SELECT count(*) FROM story_lines) + count(*)
-FROM asked_refs;
+SELECT (SELECT count(*) FROM named_rows) + count(*) FROM asked_refs;

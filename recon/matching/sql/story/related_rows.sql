@@ -1,48 +1,51 @@
--- Which rows may belong to the story? Those under its references, and their corrections.
+-- Which rows belong with `asked_refs` and `asked_ids`? One row a ledger leg or a line. They are
+-- the rows of those references, as whole transactions and with their corrections.
 INSERT INTO asked_ids SELECT id FROM outcomes WHERE ref IN (FROM asked_refs) AND id IS NOT NULL;
 
--- An over-refund is about the charge's whole family.
-CREATE OR REPLACE TABLE story_family AS
-SELECT other AS key
-FROM edges WHERE tie = 'family' AND node IN (SELECT key_of(ref) FROM asked_refs);
-
-CREATE OR REPLACE TABLE story_keys AS
-WITH RECURSIVE
-named AS (SELECT key_of(ref) AS key FROM asked_refs UNION FROM story_family),
-
-nodes(key) AS (
-    SELECT node FROM edges WHERE tie IN ('reference', 'line') AND other IN (FROM named)
-    UNION
-    SELECT hash(id) FROM asked_ids
-    UNION
-    SELECT CASE WHEN node = key THEN other ELSE node END
-    FROM nodes JOIN edges ON key = node OR key = other
-    WHERE tie = 'corrects'
-)
-
-FROM named
-UNION
-FROM nodes
-UNION
-SELECT other FROM edges
-WHERE tie = 'reference' AND node IN (SELECT other FROM edges WHERE tie = 'corrects')
-    AND node IN (FROM nodes);
-
--- Key 0 holds all that has no reference, so there a movement is told by its node.
-CREATE OR REPLACE TABLE story_ledger_index AS
-FROM ledger_index WHERE key IN (FROM story_keys WHERE key <> 0)
-UNION ALL
-FROM ledger_index WHERE key = 0 AND node IN (FROM story_keys);
-
-CREATE OR REPLACE TABLE story_line_index AS
-FROM line_index WHERE key IN (FROM story_keys WHERE key <> 0)
-UNION ALL
-FROM line_index WHERE key = 0 AND original_key IN (FROM story_keys);
-
-CREATE OR REPLACE TABLE wanted_entries AS SELECT row_id FROM legs_of(story_ledger_index);
+-- An over-refund is about the charge's refunds too, whatever references they have.
+INSERT INTO asked_refs
+SELECT DISTINCT external_ref
+FROM query_table(getvariable('searched_lines'))
+WHERE external_ref IS NOT NULL AND original_ref IN (
+    SELECT external_ref FROM cases
+    WHERE bucket = 'over_refund' AND external_ref IN (FROM asked_refs)
+);
 
 CREATE OR REPLACE TABLE wanted_lines AS
-SELECT row_id FROM story_line_index
-UNION ALL
 SELECT row_id
-FROM outcomes WHERE side = 'gateway' AND row_id IS NOT NULL AND id IN (FROM asked_ids);
+FROM query_table(getvariable('searched_lines'))
+WHERE coalesce(external_ref, original_ref) IN (FROM asked_refs)
+    OR (kind = 'payout' AND payout_id IN (FROM asked_refs))
+    OR settlement_line_id IN (FROM asked_ids);
+
+CREATE OR REPLACE TABLE wanted_transactions AS
+WITH RECURSIVE
+corrections AS MATERIALIZED (
+    SELECT DISTINCT transaction_id, corrected(corrects, memo) AS target
+    FROM query_table(getvariable('searched_entries'))
+    WHERE target IS NOT NULL
+),
+
+links AS MATERIALIZED (
+    SELECT unnest([transaction_id, target]) AS id, unnest([target, transaction_id]) AS other
+    FROM corrections
+),
+
+chain(id) AS (
+    (
+        SELECT transaction_id
+        FROM query_table(getvariable('searched_entries'))
+        WHERE external_ref IN (FROM asked_refs)
+        UNION
+        FROM asked_ids
+    )
+    UNION
+    SELECT other FROM chain JOIN links USING (id)
+)
+
+FROM chain;
+
+CREATE OR REPLACE TABLE wanted_entries AS
+SELECT row_id
+FROM query_table(getvariable('searched_entries'))
+WHERE transaction_id IN (FROM wanted_transactions);

@@ -5,12 +5,19 @@ CREATE OR REPLACE MACRO words_of(text) AS regexp_extract_all(
 );
 
 CREATE OR REPLACE TABLE pool AS
-WITH texts AS (
+WITH one_sided_items AS (
+    SELECT break_id, side, row_id
+    FROM outcomes
+    SEMI JOIN open_cases USING (break_id)
+    WHERE bucket IN ('missing_in_gateway', 'missing_in_ledger', 'in_transit')
+),
+
+texts AS (
     SELECT break_id, concat_ws(' ', memo, transaction_id) AS text
-    FROM lone_items JOIN lone_entries USING (row_id) WHERE side = 'ledger'
+    FROM one_sided_items JOIN case_entries USING (row_id) WHERE side = 'ledger'
     UNION ALL
     SELECT break_id, concat_ws(' ', description, other_refs, settlement_line_id)
-    FROM lone_items JOIN lone_lines USING (row_id) WHERE side = 'gateway'
+    FROM one_sided_items JOIN case_lines USING (row_id) WHERE side = 'gateway'
 ),
 
 items AS (

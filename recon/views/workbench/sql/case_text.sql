@@ -2,12 +2,14 @@
 CREATE OR REPLACE TABLE worded_cases AS
 WITH row_texts AS (
     SELECT break_id, concat_ws(' ', ledger_entry_id, transaction_id, memo) AS text
-    FROM own_entries JOIN near_entries USING (row_id)
+    FROM outcomes JOIN case_entries ON transaction_id = id
+    WHERE is_open AND side = 'ledger'
     UNION ALL
     SELECT break_id, concat_ws(
-        ' ', settlement_line_id, external_ref, original_ref, payout_id, other_refs, description
+        ' ', settlement_line_id, external_ref, original_ref, line.payout_id, other_refs, description
     )
-    FROM own_lines JOIN near_lines USING (row_id)
+    FROM outcomes JOIN case_lines AS line USING (row_id)
+    WHERE is_open AND side = 'gateway'
 )
 
 SELECT * REPLACE (lower(concat_ws(

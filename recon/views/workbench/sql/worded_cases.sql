@@ -7,7 +7,6 @@ CREATE OR REPLACE MACRO major(amount, currency) AS
 CREATE OR REPLACE TABLE worded_cases AS
 SELECT
     * EXCLUDE (state),
-    CASE bucket WHEN 'currency_mismatch' THEN detail ELSE currency END AS gateway_currency,
     major(difference, currency) AS size,
     major(ledger_amount, currency) AS ledger_size,
     major(gateway_amount, gateway_currency) AS gateway_size

@@ -3,6 +3,6 @@
 SELECT
     ref AS external_ref, side, id, "at" AS occurred_at, currency,
     (CASE side WHEN 'ledger' THEN gross ELSE -gross END)::HUGEINT AS amount
-FROM (FROM explained_items UNION ALL FROM outcomes WHERE bucket NOT IN ('fx_rounding', 'fx_rate'))
+FROM outcomes_with_rounding
 WHERE gateway = $gateway AND currency = $currency AND bucket = $row
 ORDER BY ref, "at", id

@@ -1,0 +1,13 @@
+-- Which references and ids do the cases in `asked_cases` name? One row each.
+CREATE OR REPLACE TABLE asked_refs AS
+SELECT external_ref AS ref FROM asked_cases WHERE bucket <> 'other_bank_line' AND ref IS NOT NULL
+UNION
+SELECT ref FROM outcomes SEMI JOIN asked_cases USING (break_id) WHERE ref IS NOT NULL;
+
+CREATE OR REPLACE TABLE asked_ids AS
+FROM (
+    SELECT unnest([transaction_id, line_id]) AS id FROM asked_cases
+    UNION
+    SELECT id FROM outcomes SEMI JOIN asked_cases USING (break_id)
+)
+WHERE id IS NOT NULL;
