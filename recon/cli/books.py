@@ -82,17 +82,32 @@ def retract(batch: int, folder: Path) -> Outcome:
 @click.argument("day", metavar="DATE")
 @click.argument("amount")
 @click.argument("currency")
+@click.option("--minor", "is_minor", is_flag=True, help="AMOUNT is in minor units: 2813.")
 @gateway_option
 @book_option
 @answers
-def balance(day: str, amount: str, currency: str, gateway: str | None, folder: Path) -> Outcome:
+def balance(
+    day: str, amount: str, currency: str, is_minor: bool, gateway: str | None, folder: Path
+) -> Outcome:
     """Record a gateway's own balance at the end of a day.
 
-    With a decimal point AMOUNT is in major units (28.13); a whole number is in minor units (2813).
+    AMOUNT is in major units, with its decimals: 28.13, or 5000.00.
     """
-    from recon.model.money import format_money, to_minor
+    from recon.model.money import format_money, typed_to_minor
 
-    minor = to_minor(amount, currency if "." in amount else "JPY")  # the yen has no decimals
+    minor = typed_to_minor(amount, currency)
+    is_whole = "." not in amount
+    if is_minor and not is_whole:
+        raise recon.InputError(f"{amount} is not in whole minor units. Leave --minor out.")
+    if is_minor:
+        minor = int(amount)
+    elif is_whole and minor != int(amount):
+        code = currency.strip().upper()
+        major, small = format_money(minor, code), format_money(int(amount), code)
+        raise recon.InputError(
+            f"{amount} may mean {major} or {small}. For the first write "
+            f"{major.split()[0].replace(',', '')}, and for the second add --minor."
+        )
     kept = recon.open(folder).record_balance(day, minor, currency, gateway=gateway)
     return Outcome(
         {

@@ -7,11 +7,13 @@ from recon.model.errors import InputError
 
 LIMIT_MINOR = 2**63 - 1
 
-# The library lists current codes only, and old books hold these.
-_WITHDRAWN = {
-    "ANG": 2, "BGN": 2, "BYR": 0, "CUC": 2, "EEK": 2, "HRK": 2, "LTL": 2, "LVL": 2,
-    "MRO": 2, "SLL": 2, "STD": 2, "VEF": 2, "ZMK": 2, "ZWL": 2,
-}  # fmt: skip
+# The library lists ISO 4217's current codes only. Banks also keep accounts in offshore yuan, and
+# old statements hold withdrawn currencies.
+_UNLISTED = {
+    0: "ADP BEF BYB BYR ESP GRD ITL LUF MGF PTE TPE TRL",
+    2: "CNH AFA ANG ATS AZM BGL BGN CSD CUC CYP DEM EEK FIM FRF GHC GWP HRK IEP LTL LVL MRO MTL MZM"
+    " NLG ROL RUR SDD SIT SKK SLL SRG STD TMM VEB VEF YUM ZMK ZWD ZWL ZWN ZWR",
+}
 _MAJOR = re.compile(r"([+-]?)([0-9]{1,30})(?:\.([0-9]{1,30}))?")
 
 
@@ -20,7 +22,8 @@ def exponents() -> dict[str, int]:
     """The number of decimals of every known currency."""
     from iso4217 import Currency
 
-    return _WITHDRAWN | {c.code: c.exponent for c in Currency if c.exponent is not None}
+    unlisted = {code: places for places, codes in _UNLISTED.items() for code in codes.split()}
+    return unlisted | {c.code: c.exponent for c in Currency if c.exponent is not None}
 
 
 def currency_code(text: str) -> str:
@@ -46,6 +49,22 @@ def to_minor(major: str, currency: str) -> int:
     if abs(minor) > LIMIT_MINOR:
         raise InputError(f"{major!r} does not fit in 64 bits of minor units. Check its unit.")
     return minor
+
+
+def typed_to_minor(typed: str, currency: str) -> int:
+    """An amount as a person types it, in major units, unless it can be read two ways."""
+    code, text = currency_code(currency), typed.strip()
+    exponent = exponents()[code]
+    if re.fullmatch(r"[+-]?[1-9]\d{0,2}(,\d{3})+\.\d+", text):
+        text = text.replace(",", "")
+    elif re.fullmatch(r"[+-]?[1-9]\d{0,2}[.,]\d{3}", text) and (exponent != 3 or "," in text):
+        whole = re.sub("[.,]", "", text) + ("." + "0" * exponent) * bool(exponent)
+        raise InputError(
+            f"The mark in {text!r} may be for thousands or for decimals. Write {whole} if it is "
+            f"for thousands. Otherwise give the {exponent} decimals of {code}, after a point, and no "
+            "fraction of a minor unit."
+        )
+    return to_minor(text, code)
 
 
 def decimal_text(units: int, exponent: int, *, grouped: bool = True) -> str:

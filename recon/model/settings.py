@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
 from msgspec import Meta, Struct, field
+from msgspec.structs import replace
 
 from recon.model.calendars import business_calendar
 from recon.model.errors import InputError
@@ -23,6 +24,7 @@ FILE_NAME = "recon.toml"
 AccountKind = Literal["asset", "liability", "revenue", "expense", "equity"]
 Days = Annotated[int, Meta(ge=0, le=3660)]
 T = TypeVar("T")
+Feed = TypeVar("Feed", bound=ReadOptions)
 
 DEFAULT_ACCOUNTS: dict[str, AccountKind] = {
     "accounts_receivable": "asset",
@@ -82,6 +84,7 @@ class Ledger(ReadOptions, frozen=True, kw_only=True, forbid_unknown_fields=True)
 class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     company: str | None = None
     timezone: str = "UTC"
+    source_timezone: str | None = None  # of every feed that names none
     start_date: date | None = None
     gateways: dict[str, Gateway] = field(default_factory=lambda: {"default": Gateway()})
     ledger: Ledger = field(default_factory=Ledger)
@@ -137,9 +140,20 @@ def parse_settings(tables: dict[str, Any], origin: str = "settings") -> Settings
             for name, table in tables[group].items():
                 _convert(table, kind, f"{origin}, [{group}.{name}]")
     settings = _convert(tables, Settings, origin)
+    if zone := settings.source_timezone:
+        settings = replace(
+            settings,
+            ledger=_in_zone(settings.ledger, zone),
+            bank=_in_zone(settings.bank, zone),
+            gateways={name: _in_zone(feed, zone) for name, feed in settings.gateways.items()},
+        )
     for problem in _problems(settings):
         raise InputError(f"{origin}: {problem}")
     return settings
+
+
+def _in_zone(feed: Feed, zone: str) -> Feed:
+    return replace(feed, source_timezone=feed.source_timezone or zone)
 
 
 def _convert(table: object, kind: type[T], where: str) -> T:

@@ -5,8 +5,8 @@ from typing import Any
 
 from recon.model.money import LIMIT_MINOR, format_money
 from recon.model.sql import Connection, records
-from recon.sources.plan import STEPS, bad_row
-from recon.sources.reading import Request, Statement
+from recon.sources.plan import STEPS
+from recon.sources.reading import Request, Statement, bad_row
 
 _MOVES = {
     "bank": "account, amount AS moved, booked_on AS day, booked_on AS moment, true AS is_whole_day",

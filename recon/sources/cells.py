@@ -37,7 +37,9 @@ def define_macros(con: Connection) -> None:
 def bind_settings(con: Connection, request: Request, plan: Plan) -> None:
     define_macros(con)
     source_zone = plan.options.source_timezone
-    bind(con, read_book_zone=request.timezone, read_source_zone=source_zone or "UTC")
+    # Outside UTC a time with no zone could be either, so it is left unreadable.
+    assumed = "UTC" if request.timezone in ("UTC", "Etc/UTC") else ""
+    bind(con, read_book_zone=request.timezone, read_source_zone=source_zone or assumed)
     if any(cell.type in TIMES and len(cell.columns) == 2 for cell in plan.cells.values()):
         zones = abbreviations(source_zone)
         bind(con, read_zones=list(zones), read_zone_minutes=list(zones.values()))
@@ -73,7 +75,9 @@ def streamed(table: Table, plan: Plan, *, trims: bool) -> str:
     for name, cell in bound(plan).items():
         texts = [as_text(column, table.types) for column in cell.columns]
         stored_as = table.types.get(cell.columns[0], "") if len(cell.columns) == 1 else ""
-        if (native := _NATIVE.get((cell.type, stored_as))) and not (plan.decimals or cell.is_utc):
+        if (native := _NATIVE.get((cell.type, stored_as))) and not (
+            plan.decimals or plan.header.is_utc(cell)
+        ):
             text = cell.columns[0]
             readers[name] = native.format(f"text.{name}")
         elif cell.type == "time" and len(texts) == 2:
@@ -131,7 +135,7 @@ def _reader(name: str, cell: Cell, table: Table, plan: Plan) -> str | None:
     if cell.type in ("id", "text") and table.is_text and plan.format == "canonical":
         return f"read_unguarded(text.{name})"
     if cell.type in ("time", "utc_day"):
-        zone = "'UTC'" if cell.is_utc else "getvariable('read_source_zone')"
+        zone = "'UTC'" if plan.header.is_utc(cell) else "getvariable('read_source_zone')"
         return f"read_{cell.type}(text.{name}, {zone})"
     if cell.type in TIMES:
         return f"read_{cell.type}(text.{name})"

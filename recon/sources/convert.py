@@ -11,9 +11,9 @@ import duckdb
 
 from recon.model.schemas import Schema
 from recon.model.sql import Connection
-from recon.sources import cells
-from recon.sources.plan import STEPS, Plan, Table, bad_row, exact_path, literal
-from recon.sources.reading import Reading, Request
+from recon.sources import cells, dates
+from recon.sources.plan import STEPS, Plan, Table, exact_path, literal
+from recon.sources.reading import Reading, Request, bad_row
 
 _SURPRISES = (
     duckdb.InvalidInputException,
@@ -54,7 +54,13 @@ def convert(con: Connection, request: Request, table: Table, plan: Plan) -> Read
 
 def _stream(con: Connection, request: Request, table: Table, plan: Plan) -> bool:
     has_commas = table.is_text and plan.options.decimal_mark == ","
-    if not table.stream or plan.needs_order or plan.controls or has_commas:
+    if (
+        not table.stream
+        or plan.needs_order
+        or plan.controls
+        or has_commas
+        or dates.swaps_iso(table, plan)
+    ):
         return False
     schema = request.schema
     guard = """CASE WHEN bad_cell IS NULL AND problem IS NULL THEN amount

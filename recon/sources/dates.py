@@ -11,8 +11,8 @@ from datetime import UTC, date, datetime
 from recon.model.errors import InputError
 from recon.model.sql import Connection
 from recon.sources import cells, zones
-from recon.sources.plan import STEPS, TIMES, Plan, bad_row, feed_table, key
-from recon.sources.reading import Request, shown
+from recon.sources.plan import STEPS, TIMES, Plan, Table, key
+from recon.sources.reading import Request, bad_row, feed_table, shown
 
 _MONTHS = (
     "january januar janvier janv enero ene",
@@ -34,10 +34,18 @@ _MONTH_NUMBERS = {
     for name in (*names.split(), names[:3])
 }
 _FILLERS = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\b|(?<=\d)(st|nd|rd|th)\b", re.I)
-_ORDERS = ("dmy", "mdy")
+_ORDERS = {"dmy": "%d/%m/%Y", "mdy": "%m/%d/%Y", "ymd": "%y/%m/%d"}
+_PARTS = {"d": "day", "m": "month", "y": "year"}
+_ISO = re.compile(r"\d{4}-\d\d-\d\d")
 
 
-def respell(con: Connection, request: Request, plan: Plan) -> None:
+def swaps_iso(table: Table, plan: Plan) -> bool:
+    """Whether 2026-03-04 is 3 April. Not in a workbook or Parquet, whose dates we spell."""
+    is_written = table.is_text or plan.header.is_json
+    return is_written and _order_of(plan.options.date_format or "") == "ydm"
+
+
+def respell(con: Connection, request: Request, table: Table, plan: Plan) -> None:
     """Make ``read_iso``: each different time of ``read_text``, beside its plain spelling."""
     times = " UNION ALL ".join(
         f"SELECT source_row, {name} AS spelled FROM read_text"
@@ -48,15 +56,17 @@ def respell(con: Connection, request: Request, plan: Plan) -> None:
         f"CREATE OR REPLACE TEMP TABLE read_times AS WITH times AS ({times}) "
         f"FROM ({STEPS.text('time_parts')}\n)"
     )
-    days = _days(request, plan, _distinct(con, "day"))
+    days = _days(request, table, plan, _distinct(con, "day"))
     offsets = {}
     for zone, row, spelled in _distinct(con, "zone"):
         offsets[zone] = zones.resolve(zone, plan.options.source_timezone)
         if offsets[zone] is None:
+            chosen = plan.options.source_timezone
+            problem = f"is not one of {chosen}" if chosen else "is unknown or names several zones"
             raise bad_row(
                 request,
                 row,
-                f"the zone {shown(zone)} of {shown(spelled)} is unknown or names several zones. "
+                f"the zone {shown(zone)} of {shown(spelled)} {problem}. "
                 f"Set source_timezone in {feed_table(request)} to the one that is meant, such as "
                 '"America/Chicago" or "Asia/Shanghai" for CST.',
             )
@@ -78,12 +88,15 @@ def _distinct(con: Connection, part: str) -> list[tuple[str, int, str]]:
     ).fetchall()
 
 
-def _days(request: Request, plan: Plan, found: list[tuple[str, int, str]]) -> dict[str, date]:
+def _days(
+    request: Request, table: Table, plan: Plan, found: list[tuple[str, int, str]]
+) -> dict[str, date]:
     declared = plan.options.date_format
     readings = {}
     orders = set(_ORDERS)
     for day, row, spelled in found:
-        readings[day] = _readings(day, declared)
+        is_iso = _ISO.fullmatch(day) and not swaps_iso(table, plan)
+        readings[day] = _readings(day, None if is_iso else declared)
         if not readings[day]:
             raise _unreadable(request, row, spelled, declared)
         if "" not in readings[day]:
@@ -97,15 +110,18 @@ def _days(request: Request, plan: Plan, found: list[tuple[str, int, str]]) -> di
             )
     days = {}
     for day, row, spelled in found:
-        meant = {value for order, value in readings[day].items() if order in {"", *orders}}
+        meant = {value: order for order, value in readings[day].items() if order in {"", *orders}}
         if len(meant) > 1:
+            firsts = " or ".join(f"{_PARTS[order[0]]} first" for order in meant.values())
+            dates = " or ".join(f"{value.day} {value:%B %Y}" for value in meant)
+            formats = " or ".join(f'"{_ORDERS[order]}"' for order in meant.values())
             raise bad_row(
                 request,
                 row,
-                f"{shown(spelled)} can be read day first or month first, and no other row settles "
-                f'it. Set date_format = "%d/%m/%Y" or "%m/%d/%Y" in {feed_table(request)}.',
+                f"{shown(spelled)} can be read {firsts} ({dates}), and no other row settles it. "
+                f"Set date_format = {formats} in {feed_table(request)}.",
             )
-        days[day] = meant.pop()
+        days[day] = next(iter(meant))
     return days
 
 
@@ -127,13 +143,13 @@ def _readings(day: str, declared: str | None) -> dict[str, date]:
     words = re.findall(r"[0-9]+|[^\W\d]+", _FILLERS.sub("", day[:60]))
     parts = [word if word.isdigit() else _MONTH_NUMBERS.get(key(word), "?") for word in words]
     orders = _orders(day, words) if len(words) == 3 else {}
-    if declared and not re.fullmatch(r"\d{4}-\d\d-\d\d", day):
+    if declared:
         pattern = re.split(r"[ T,]*%[HI]", declared)[0]
         with suppress(ValueError, re.error):
             return _in_range({"": datetime.strptime(day, pattern).replace(tzinfo=UTC).date()})
         # A spreadsheet changes separators and the year's length, but keeps the order.
-        order = "".join(re.findall(r"%-?([dmyY])", pattern)).lower()
-        if "" not in orders and len(order) == 3:
+        order = _order_of(pattern)
+        if len(order) == 3 and ("" not in orders or orders[""][0] == order[0] == "y"):
             orders = {"": order}
     elif re.fullmatch(r"(19|20)\d\d(0[1-9]|1[0-2])\d\d", day):
         parts, orders = [day[:4], day[4:6], day[6:]], {"": "ymd"}
@@ -146,6 +162,10 @@ def _readings(day: str, declared: str | None) -> dict[str, date]:
     return _in_range(readings)
 
 
+def _order_of(date_format: str) -> str:
+    return "".join(re.findall(r"%-?([dmyY])", date_format)).lower()
+
+
 def _orders(day: str, words: list[str]) -> dict[str, str]:
     if len(words[0]) == 4 and words[0].isdigit():
         return {"": "ymd"}
@@ -153,10 +173,10 @@ def _orders(day: str, words: list[str]) -> dict[str, str]:
         return {"": "mdy"}
     if not words[1].isdigit():
         return {"": "dmy"}
-    if "-" in day and len(words[2]) == 2:  # 26-03-04 is as likely to start with its year
-        return {}
-    # No locale writes the month first with dots.
-    return {"dmy": "dmy"} if "." in day else {order: order for order in _ORDERS}
+    if "." in day:  # no locale writes the month first with dots, nor a short year
+        return {"dmy": "dmy"}
+    may_start_with_year = len(words[0]) == len(words[2]) == 2
+    return {order: order for order in _ORDERS if order != "ymd" or may_start_with_year}
 
 
 def _in_range(readings: dict[str, date]) -> dict[str, date]:

@@ -1,6 +1,5 @@
 """CSV and its relatives: finding the header, and reading the rows under it."""
 
-import codecs
 import csv
 import io
 from collections.abc import Iterator
@@ -13,8 +12,9 @@ from pathlib import Path
 from recon.model.errors import InputError
 from recon.model.sql import Connection
 from recon.sources import limits
-from recon.sources.plan import Header, Plan, Table, bad_row, exact_path, feed_table, literal
-from recon.sources.reading import Request
+from recon.sources.decoding import decoded, is_utf8, undecodable
+from recon.sources.plan import Header, Plan, Table, exact_path, literal
+from recon.sources.reading import Request, bad_row
 from recon.sources.recognise import recognise
 
 _DELIMITERS = ",;\t|"
@@ -24,13 +24,10 @@ _BETWEEN_CELLS = "\uffff"
 
 
 def open_table(con: Connection, request: Request, scratch: Path) -> tuple[Table, Plan]:
-    try:
-        with _open(request) as file:
-            head = file.read(_HEAD_CHARACTERS)
-    except UnicodeError:
-        raise _undecodable(request) from None
+    with decoded(request) as file:
+        head = file.read(_HEAD_CHARACTERS)
     if "\0" in head[:1000]:
-        raise _undecodable(request)
+        raise undecodable(request)
     (delimiter, header_row), plan = recognise(request, _candidates(head))
     _check_line_length(request)
     with request.path.open("rb") as raw:
@@ -41,34 +38,11 @@ def open_table(con: Connection, request: Request, scratch: Path) -> tuple[Table,
     table = Table(
         plan.header,
         numbered=partial(_numbered, request, plan.header, delimiter, header_row, scratch),
-        stream=_stream(request, plan.header, delimiter) if is_tidy and _is_utf8(request) else None,
+        stream=_stream(request, plan.header, delimiter) if is_tidy and is_utf8(request) else None,
         first_row=2,
         ends_in_mid_line=ends_in_mid_line,
     )
     return table, plan
-
-
-def _is_utf8(request: Request) -> bool:
-    return codecs.lookup(request.options.encoding).name in ("utf-8", "utf-8-sig")
-
-
-def _open(request: Request) -> io.TextIOWrapper:
-    try:
-        encoding = "utf-8-sig" if _is_utf8(request) else request.options.encoding
-        return request.path.open(encoding=encoding, newline="")
-    except (LookupError, ValueError):
-        raise InputError(
-            f"{request.name}: there is no encoding {request.options.encoding!r}. "
-            f'In {feed_table(request)}, use a name such as "utf-8", "cp1252" or "utf-16".'
-        ) from None
-
-
-def _undecodable(request: Request) -> InputError:
-    return InputError(
-        f"{request.name} is not {request.options.encoding} text, nor Parquet or a workbook. If it "
-        f'is text, set its encoding in {feed_table(request)} of recon.toml: encoding = "cp1252" '
-        'for Windows and Latin-1, or "utf-16" for UTF-16 (Excel\'s "Unicode text").'
-    )
 
 
 def _candidates(head: str) -> Iterator[tuple[tuple[str, int], list[str]]]:
@@ -94,15 +68,13 @@ def _numbered(
 ) -> str:
     """DuckDB skips blank lines and balks at ragged ones, so the csv module numbers the rows."""
     path = scratch / "numbered.csv"
-    with _open(request) as file, path.open("w", encoding="utf-8", newline="") as out:
+    with decoded(request) as file, path.open("w", encoding="utf-8", newline="") as out:
         rows = csv.reader(file, delimiter=delimiter, skipinitialspace=True, strict=True)
         numbers = count(1)
         joined = zip(numbers, map(_BETWEEN_CELLS.join, rows), strict=False)
         filled = filter(itemgetter(1), joined)
         try:
             csv.writer(out, quoting=csv.QUOTE_ALL).writerows(filled)
-        except UnicodeError:
-            raise _undecodable(request) from None
         except csv.Error as error:
             raise bad_row(request, next(numbers) - 1, _csv_problem(str(error))) from None
     return split_cells(

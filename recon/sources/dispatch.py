@@ -1,5 +1,6 @@
 """From a file's first bytes to the reader that understands it."""
 
+import re
 import tempfile
 from dataclasses import replace
 from pathlib import Path
@@ -8,14 +9,14 @@ import duckdb
 
 from recon.model.errors import InputError
 from recon.model.sql import Connection
-from recon.sources import delimited, parquet
+from recon.sources import decoding, delimited, parquet
 from recon.sources.convert import convert
 from recon.sources.plan import STEPS
 from recon.sources.reading import Reading, Request
 from recon.sources.unpack import unpack
 
-_HEAD_BYTES = 65_536
 _OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
+_JSON = re.compile(r"[\[\s]*\{|\[\]\s*$")
 # By exact class: a damaged Parquet page raises the base class, and its other kinds are our bugs.
 _UNREADABLE = (
     duckdb.Error,
@@ -49,19 +50,19 @@ def read_file(con: Connection, request: Request) -> Reading:
 def _read(con: Connection, request: Request, scratch: Path) -> Reading:
     path, is_workbook = unpack(request, scratch)
     with path.open("rb") as file:
-        head = file.read(_HEAD_BYTES)
+        magic = file.read(4)
     unpacked = replace(request, path=path)
-    if head.startswith(b"PAR1"):
+    if magic == b"PAR1":
         if path == request.path and parquet.is_canonical(con, request):
             return Reading(path, "parquet")
         table, plan = parquet.open_table(con, unpacked)
-    elif is_workbook or head.startswith(_OLD_WORKBOOK):
+    elif is_workbook or magic == _OLD_WORKBOOK:
         from recon.sources import workbook
 
         table, plan = workbook.open_table(con, unpacked, scratch)
-    elif request.schema.name == "bank" and (reading := _statement(con, unpacked, head)):
+    elif request.schema.name == "bank" and (reading := _statement(con, unpacked)):
         return reading
-    elif head.lstrip(b"\xef\xbb\xbf \t\r\n[")[:1] == b"{" or head.strip() == b"[]":
+    elif _JSON.match(decoding.head(unpacked)):
         from recon.sources import documents
 
         table, plan = documents.open_table(con, unpacked, scratch)
@@ -76,7 +77,7 @@ def _read(con: Connection, request: Request, scratch: Path) -> Reading:
         STEPS.run(con, "forget")
 
 
-def _statement(con: Connection, request: Request, head: bytes) -> Reading | None:
+def _statement(con: Connection, request: Request) -> Reading | None:
     from recon.sources import bank
 
-    return bank.read(con, request) if bank.recognises(head) else None
+    return bank.read(con, request) if bank.recognises(decoding.head(request)) else None

@@ -7,6 +7,7 @@ from pathlib import Path
 from recon.model.errors import InputError
 from recon.model.sql import Connection
 from recon.sources import limits
+from recon.sources.decoding import decoded, undecodable
 from recon.sources.delimited import split_cells
 from recon.sources.plan import STEPS, Plan, Table, exact_path, literal
 from recon.sources.reading import Request
@@ -45,7 +46,10 @@ def _checked_text(request: Request) -> bytes:
             f"{request.name} is past the limit of {limits.JSON_BYTES // 2**20} MB for JSON. "
             "Save its pages as several files."
         )
-    text = request.path.read_bytes().removeprefix(b"\xef\xbb\xbf")
+    with decoded(request) as file:
+        text = file.read().encode()
+    if b"\0" in text:
+        raise undecodable(request)
     marks = text.replace(b"\\\\", b"").replace(b'\\"', b"").translate(_BRACKETS, _NOT_BRACKETS)
     brackets = b"".join(marks.replace(b'""', b"").split(b'"')[::2])
     for _ in range(limits.JSON_DEPTH):

@@ -8,8 +8,8 @@ from recon.model.errors import InputError
 from recon.model.sql import Connection
 from recon.model.zones import Zone
 from recon.sources import balances
-from recon.sources.plan import STEPS, Cell, Header, Plan, bad_row
-from recon.sources.reading import Request, Statement
+from recon.sources.plan import STEPS, Cell, Header, Plan
+from recon.sources.reading import Request, Statement, bad_row
 
 # In English, Spanish, German, French, Italian and Dutch.
 _NAMES = {

@@ -9,7 +9,6 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
-from recon.model.errors import InputError
 from recon.model.read_options import ReadOptions
 from recon.model.sql import Connection, Steps
 from recon.sources.reading import Request, Statement
@@ -19,6 +18,7 @@ STEPS = Steps(__file__)
 CellType = Literal["text", "id", "currency", "major", "minor", "time", "wall", "day", "utc_day"]
 MONEY = ("major", "minor")
 TIMES = ("time", "wall", "day", "utc_day")
+_UTC = re.compile(r"(?i:(?<![a-z])utc)\W*$|[a-z]U(TC|tc)$")
 CANONICAL_REFERENCES = ("original_ref", "settlement_line_id", "description")
 
 
@@ -38,22 +38,12 @@ def exact_path(path: Path) -> str:
     return literal(glob.escape(str(path.absolute())))
 
 
-def bad_row(request: Request, row: int, problem: str) -> InputError:
-    return InputError(f"{request.name}, row {row}: {problem}")
-
-
-def feed_table(request: Request) -> str:
-    """Where in recon.toml this file's settings go."""
-    name = request.schema.name
-    return "the gateway's table" if name == "settlements" else f"[{name}]"
-
-
 class Header:
     """A table's column names. In SQL the columns are ``c0``, ``c1``, ..."""
 
     def __init__(self, names: Sequence[str], *, is_json: bool = False) -> None:
         self.is_json = is_json
-        self.names = {f"c{i}": name.strip(" \t\r\n\xa0\ufeff") for i, name in enumerate(names)}
+        self.names = {f"c{i}": name.strip() for i, name in enumerate(names)}
         self.by_key: dict[str, list[str]] = {}
         for column, name in self.names.items():
             if name:
@@ -66,6 +56,10 @@ class Header:
     def every(self, *names: str) -> list[str]:
         found = (self.by_key.get(key(name) or name) for name in names)
         return list(dict.fromkeys(columns[0] for columns in found if columns))
+
+    def is_utc(self, cell: "Cell") -> bool:
+        """Whether a time's column says so in its name, whatever ``source_timezone`` says."""
+        return any(_UTC.search(self.label(column)) for column in cell.columns[:2])
 
     def label(self, column: str) -> str:
         return self.names.get(column, column)
@@ -95,7 +89,6 @@ class Cell:
     required: bool = False
     currency: str = "currency"  # the cell that names an amount's currency
     default: str | None = None
-    is_utc: bool = False  # the column's name says so, whatever source_timezone says
 
 
 @dataclass

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 
+from recon.model.errors import InputError
 from recon.model.read_options import Mapping, ReadOptions
 from recon.model.schemas import Schema
 
@@ -53,3 +54,13 @@ class Reading:
 def shown(value: str) -> str:
     """A value from a file, short enough for a message."""
     return repr(value if len(value) <= 60 else value[:60] + "...")
+
+
+def bad_row(request: Request, row: int, problem: str) -> InputError:
+    return InputError(f"{request.name}, row {row}: {problem}")
+
+
+def feed_table(request: Request) -> str:
+    """Where in recon.toml this file's settings go."""
+    name = request.schema.name
+    return "the gateway's table" if name == "settlements" else f"[{name}]"

@@ -7,8 +7,8 @@ from typing import TypeVar
 from recon.model.errors import InputError
 from recon.model.schemas import SCHEMAS
 from recon.sources import adyen, limits, mapped, mappings, paypal, stripe
-from recon.sources.plan import Header, Plan, feed_table, key
-from recon.sources.reading import Request, shown
+from recon.sources.plan import Header, Plan, key
+from recon.sources.reading import Request, feed_table, shown
 
 Place = TypeVar("Place")
 

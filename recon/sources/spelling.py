@@ -4,15 +4,15 @@ from recon.model.errors import InputError
 from recon.model.money import exponents, to_minor
 from recon.model.sql import Connection, bind
 from recon.sources import cells, dates, limits
-from recon.sources.plan import MONEY, STEPS, TIMES, Cell, Plan, Table, bad_row, feed_table
-from recon.sources.reading import Request, shown
+from recon.sources.plan import MONEY, STEPS, TIMES, Cell, Plan, Table
+from recon.sources.reading import Request, bad_row, feed_table, shown
 
 
 def respell(con: Connection, request: Request, table: Table, plan: Plan) -> str:
     """A query over ``read_text``, in which whatever cannot be respelled is ``'?'``."""
     con.execute(STEPS.text("spelling_macros"))
     bound = cells.bound(plan)
-    dates.respell(con, request, plan)
+    dates.respell(con, request, table, plan)
     money = {name: cell for name, cell in bound.items() if cell.type in MONEY}
     bind(con, read_mark=_decimal_mark(con, request, table, plan, money))
     bind(con, read_currency=(plan.options.currency or "").upper())
@@ -75,6 +75,12 @@ def explain(con: Connection, request: Request, plan: Plan, row: int, name: str) 
             f"{holds}, an unknown currency. Use an ISO 4217 code such as USD; for a symbol, "
             f"set currency in {feed_table(request)}."
         )
+    if cell.type in TIMES and _lacks_only_its_zone(con, row, name):
+        return (
+            f"{holds}, a time with no zone. Databases mean UTC by that and accounting packages "
+            f'mean local time, so say which: set source_timezone = "{request.timezone}" or "UTC" '
+            f"in {feed_table(request)}, or at the top of recon.toml for every feed."
+        )
     if cell.type in TIMES:
         return f"{holds}, which is no time from 1900 to 2999. Write it like 2026-09-30 14:05:00."
     if _text(con, row, f"read_is_spoiled_id({name})"):
@@ -83,6 +89,11 @@ def explain(con: Connection, request: Request, plan: Plan, row: int, name: str) 
             "lost. Use the original export, or choose another column with reference_column."
         )
     return f"{holds}, past the limit of {limits.CELL_CHARACTERS:,} characters. Shorten it."
+
+
+def _lacks_only_its_zone(con: Connection, row: int, name: str) -> bool:
+    iso = f"(SELECT iso FROM read_iso WHERE spelled = read_text.{name})"
+    return bool(_text(con, row, f"read_is_in_range(read_time({iso}, 'UTC'))"))
 
 
 def _text(con: Connection, row: int, expression: str) -> str | None:

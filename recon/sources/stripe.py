@@ -1,7 +1,6 @@
 """Stripe's balance transactions: itemized reports, the Dashboard's history and API JSON."""
 
 import re
-from dataclasses import replace
 
 from recon.model.errors import InputError
 from recon.sources.plan import CellType, Header, Plan
@@ -97,10 +96,6 @@ def _take_times(found: Plan) -> None:
     # A payout's own row becomes available on the day that it is due at the bank.
     due = () if found.cells["arrives_on"].columns else ("available_on_utc", "available_on")
     found.take("available_on", "utc_day", *due)
-    for name in ("reported_at", "arrives_on", "available_on"):
-        cell = found.cells[name]
-        if cell.columns and "utc" in found.header.label(cell.columns[0]).lower():
-            found.cells[name] = replace(cell, is_utc=True)
 
 
 def _metadata(header: Header) -> dict[str, tuple[str, ...]]:

@@ -2,8 +2,8 @@
 
 from recon.model.sql import Connection, bind
 from recon.sources import cells
-from recon.sources.plan import STEPS, TIMES, Plan, Table, bad_row, literal
-from recon.sources.reading import Request, shown
+from recon.sources.plan import STEPS, TIMES, Plan, Table, literal
+from recon.sources.reading import Request, bad_row, shown
 
 
 def load(con: Connection, request: Request, table: Table, plan: Plan) -> None:

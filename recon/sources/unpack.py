@@ -1,7 +1,6 @@
 """Compressed files, opened within a limit on their size."""
 
 import bz2
-import codecs
 import gzip
 import lzma
 import zipfile
@@ -12,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from recon.model.errors import InputError
-from recon.sources import limits
+from recon.sources import decoding, limits
 from recon.sources.reading import Request
 
 _CHUNK_BYTES = 2**20
@@ -31,7 +30,7 @@ def unpack(request: Request, scratch: Path) -> tuple[Path, bool]:
     try:
         if magic.startswith(b"PK\x03\x04"):
             with zipfile.ZipFile(request.path) as archive:
-                _check_size(request, sum(member.file_size for member in archive.infolist()))
+                check_size(request, sum(member.file_size for member in archive.infolist()))
                 if {"[Content_Types].xml", "content.xml"} & set(archive.namelist()):
                     # The sizes above are only claims, and the workbook library trusts them.
                     if damaged := archive.testzip():
@@ -53,21 +52,18 @@ def unpack(request: Request, scratch: Path) -> tuple[Path, bool]:
 
 def _parts(request: Request, archive: zipfile.ZipFile) -> Iterator[bytes]:
     """The parts of one table, end to end: a long PayPal download arrives in several."""
-    first_header, last = None, b"\n"
-    for name in sorted(archive.namelist()):
-        if name.endswith("/") or Path(name).name.startswith("."):
-            continue
+    names = [n for n in sorted(archive.namelist()) if n[-1] != "/" and Path(n).name[:1] != "."]
+    headers = [decoding.head(request, archive.open(name)).splitlines()[:1] for name in names]
+    last = b"\n"
+    for name, header in zip(names, headers, strict=True):
+        if header != headers[0]:
+            raise InputError(
+                f"{request.name} holds files of different kinds ({name!r} has another "
+                "header). Unpack it and ingest each."
+            )
+        if not last.endswith((b"\n", b"\r")):
+            yield b"\n"
         with archive.open(name) as part:
-            header = part.readline(limits.LINE_BYTES).removeprefix(codecs.BOM_UTF8)
-            if first_header not in (None, header):
-                raise InputError(
-                    f"{request.name} holds files of different kinds ({name!r} has another "
-                    "header). Unpack it and ingest each."
-                )
-            if not last.endswith((b"\n", b"\r")):
-                yield b"\n"
-            first_header = last = header
-            yield header
             while chunk := part.read(_CHUNK_BYTES):
                 yield (last := chunk)
 
@@ -77,11 +73,11 @@ def _save(request: Request, chunks: Iterator[bytes], scratch: Path) -> Path:
     with path.open("wb") as file:
         for chunk in chunks:
             file.write(chunk)
-            _check_size(request, file.tell())
+            check_size(request, file.tell())
     return path
 
 
-def _check_size(request: Request, unpacked_bytes: int) -> None:
+def check_size(request: Request, unpacked_bytes: int) -> None:
     allowed = limits.UNPACKED_RATIO * request.path.stat().st_size
     if unpacked_bytes > max(allowed, limits.UNPACKED_BYTES_ALWAYS_ALLOWED):
         raise InputError(

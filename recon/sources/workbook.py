@@ -1,7 +1,6 @@
 """Excel workbooks: the one sheet that holds a known table."""
 
 import io
-import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,18 +13,17 @@ from recon.model.errors import InputError
 from recon.model.sql import Connection
 from recon.sources import limits
 from recon.sources.delimited import split_cells
-from recon.sources.plan import MONEY, TIMES, Plan, Table, bad_row, exact_path, feed_table
-from recon.sources.reading import Request
+from recon.sources.plan import MONEY, TIMES, Plan, Table, exact_path
+from recon.sources.reading import Request, bad_row, feed_table
 from recon.sources.recognise import recognise
+from recon.sources.workbook_size import SHEETS, check_sheets
 
 # Excel keeps fifteen digits of a number.
 _ROUNDED = r"^-?\d{16,}"
-_SHEETS = "worksheets/"
-_PLACE = re.compile(rb"""[<:]c\s[^<>]{0,200}?\br=["']([A-Z]{1,9})(\d{1,12})["'][^<>]*(?<!/)>""")
 
 
 def open_table(con: Connection, request: Request, scratch: Path) -> tuple[Table, Plan]:
-    _check_extent(request)
+    check_sheets(request)
     with _reading(request):
         book = fastexcel.read_excel(_with_errors_as_text(request.path))
         sheet, cells, header_row, plan = _find_sheet(request, book)
@@ -34,6 +32,11 @@ def open_table(con: Connection, request: Request, scratch: Path) -> tuple[Table,
     _refuse_rounded(request, plan, cells, numbers, header_row)
     times = {c for cell in plan.cells.values() if cell.type in TIMES for c in cell.columns}
     money = {c for cell in plan.cells.values() if cell.type in MONEY for c in cell.columns}
+    zoned = {
+        cell.columns[0]
+        for cell in plan.cells.values()
+        if cell.type in TIMES and (len(cell.columns) > 1 or plan.header.is_utc(cell))
+    }
     # A stored number has no thousands mark, which a fourth decimal makes plain.
     cells = cells.with_columns(
         pl.when(numbers[column].is_not_null())
@@ -42,7 +45,7 @@ def open_table(con: Connection, request: Request, scratch: Path) -> tuple[Table,
         for column in money - times
     )
     path = scratch / "sheet.parquet"
-    cells.with_columns(_as_shown(column) for column in sorted(times)).select(
+    cells.with_columns(_as_shown(column, column in zoned) for column in sorted(times)).select(
         source_row=pl.int_range(1, pl.len() + 1), cells=pl.concat_list(pl.all())
     ).write_parquet(path)
     rows = f"read_parquet({exact_path(path)}, hive_partitioning = false)"
@@ -65,30 +68,6 @@ def _reading(request: Request) -> Iterator[None]:
         ) from None
 
 
-def _check_extent(request: Request) -> None:
-    """The library makes room for every cell up to the farthest, even when only that is filled."""
-    if not zipfile.is_zipfile(request.path):
-        return
-    with zipfile.ZipFile(request.path) as archive:
-        if "xl/workbook.xml" not in archive.namelist():
-            raise InputError(f"{request.name} is not an .xlsx workbook. Save it as one, or as CSV.")
-        for name in (name for name in archive.namelist() if _SHEETS in name):
-            letters: set[bytes] = set()
-            rows = 0
-            with archive.open(name) as sheet:
-                while chunk := sheet.read(2**22):
-                    if places := _PLACE.findall(chunk):
-                        columns, numbers = zip(*places, strict=True)
-                        letters.update(columns)
-                        rows = max(rows, *map(int, set(numbers)))
-            widths = (sum((c - 64) * 26**i for i, c in enumerate(word[::-1])) for word in letters)
-            if rows * max(widths, default=0) > limits.SHEET_CELLS:
-                raise InputError(
-                    f"{request.name} has a sheet that spans more than {limits.SHEET_CELLS:,} "
-                    "cells, which is the limit. Clear its stray cells, or save it as CSV."
-                )
-
-
 def _with_errors_as_text(path: Path) -> bytes:
     """The library reads an error such as #REF! as a blank, which a fee or reference may be."""
     if not zipfile.is_zipfile(path):
@@ -97,7 +76,7 @@ def _with_errors_as_text(path: Path) -> bytes:
     with zipfile.ZipFile(path) as archive, zipfile.ZipFile(out, "w") as copy:
         for name in dict.fromkeys(archive.namelist()):
             part = archive.read(name)
-            copy.writestr(name, part.replace(b' t="e"', b' t="str"') if _SHEETS in name else part)
+            copy.writestr(name, part.replace(b' t="e"', b' t="str"') if SHEETS in name else part)
     return out.getvalue()
 
 
@@ -151,9 +130,14 @@ def _refuse_rounded(
                 )
 
 
-def _as_shown(column: str) -> pl.Expr:
-    """A workbook stores a bare date as its midnight, and a bare clock on a day in 1899."""
+def _as_shown(column: str, names_zone: bool) -> pl.Expr:
+    """A workbook stores a bare date as its midnight, and a bare clock on a day in 1899.
+
+    Midnight is taken for an instant only among other times whose zone the file names.
+    """
     text = pl.col(column)
     clocks = text.str.extract(r"^\d{4}-\d\d-\d\d (.*)$")
-    dates = pl.when((clocks == "00:00:00").all()).then(text.str.strip_suffix(" 00:00:00"))
-    return dates.otherwise(text.str.replace(r"^1899-12-3[01] ", "")).alias(column)
+    is_date = clocks == "00:00:00"
+    dates = pl.when(is_date.all() if names_zone else is_date)
+    shown = dates.then(text.str.strip_suffix(" 00:00:00")).otherwise(text)
+    return shown.str.replace(r"^1899-12-3[01] ", "").alias(column)

@@ -36,5 +36,9 @@ def resolve(zone: str, source_timezone: str | None) -> int | str | None:
     if offset := _OFFSET.fullmatch(zone):
         return int(offset[1] + "1") * (60 * int(offset[2]) + int(offset[3] or 0))
     if "/" not in zone:
-        return abbreviations(source_timezone).get(zone.upper())
+        known = abbreviations(source_timezone)
+        # The zone database has no letters for Dubai, Istanbul or Bangkok, though exports do.
+        is_unlettered = any(name[0] in "+-" for name in known)
+        is_own = is_unlettered and re.fullmatch(r"[A-Za-z]{2,4}T", zone)
+        return known.get(zone.upper(), source_timezone if is_own else None)
     return zone if is_zone(zone) else None

@@ -66,7 +66,7 @@ def test_from_init_to_a_clean_run(tmp_path, monkeypatch):
     }
     assert call("balance", "2026-09-02", "-29.00", "usd")["amount"] == -2900
     assert call("run", status=3)["breaks"] == {"balance_mismatch": 1}
-    assert call("balance", "2026-09-02", "2900", "USD")["amount"] == 2900
+    assert call("balance", "2026-09-02", "2900", "USD", "--minor")["amount"] == 2900
     assert call("run")["breaks"] == {}
     call("retract", batch)
     assert [held["table"] for held in call("batches")["batches"]] == ["ledger"]

@@ -57,7 +57,7 @@ def test_a_read_only_book_can_be_judged_and_verified(warm, expected, tmp_path):
         gateway("l10 ch_10 10-02 charge +250").write_csv(tmp_path / "lines.csv")
         for words in (
             ("ingest", "settlements", tmp_path / "lines.csv"),
-            ("balance", AS_OF, "1", "USD"),
+            ("balance", AS_OF, "0.01", "USD"),
         ):
             status, answer = run(*words)
             assert status == 2

@@ -143,7 +143,7 @@ def test_a_file_as_people_save_it(write, change):
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le"])
 def test_another_encoding_is_read_once_it_is_named(write, encoding):
     content = write(USUAL).encode(encoding)
-    assert bank.recognises(content[:4096])
+    assert bank.recognises(content.decode(errors="ignore").replace("\0", ""))
     with pytest.raises(InputError, match=r"(?i)set encoding under \[bank\]"):
         read(content)
     assert rows(content, encoding=encoding).equals(rows(write(USUAL)))
@@ -153,7 +153,7 @@ def test_another_encoding_is_read_once_it_is_named(write, encoding):
 
 @pytest.mark.parametrize(
     "head",
-    [b"", b"date,memo\n2026-09-01,<OFX> :20: BkToCstmr", b"01,Rent,12.00,2026-09-01\n", b"<html>"],
+    ["", "date,memo\n2026-09-01,<OFX> :20: BkToCstmr", "01,Rent,12.00,2026-09-01\n", "<html>"],
 )
 def test_other_files_are_not_claimed(head):
     assert not bank.recognises(head)
@@ -194,7 +194,8 @@ DEFECTS = {
 def test_public_samples_give_their_totals_or_their_defect(samples):
     with (samples / "SOURCES.tsv").open(encoding="utf-8") as file:
         facts = {row["file"]: row["facts"] for row in csv.DictReader(file, delimiter="\t")}
-    claimed = {name for name in facts if bank.recognises((samples / name).read_bytes())}
+    texts = {name: (samples / name).read_text("utf-8-sig", "ignore").lstrip() for name in facts}
+    claimed = {name for name in facts if bank.recognises(texts[name])}
     assert claimed == {name for name in facts if re.match("(camt053|mt940|bai2|ofx)/", name)}
     assert claimed > set(DEFECTS)
     for name in claimed:

@@ -85,6 +85,13 @@ def test_camt053_refusals(old, new, message):
     refused(camt053(ONE).replace(old, new), message)
 
 
+def test_the_first_version_names_its_parts_otherwise():
+    first = camt053(ONE).replace("BkToCstmrStmt", "BkToCstmrStmtV01").replace("001.08", "001.01")
+    first = re.sub(r"</?(CdOrPrtry|NtryDtls)>", "", first).replace("<Cd>BOOK</Cd>", "BOOK")
+    first = re.sub(r"<IBAN>(\w+)</IBAN>", r"<PrtryAcct><Id>\1</Id></PrtryAcct>", first)
+    assert (ids(first), read(first)[1]) == (ids(camt053(ONE)), read(camt053(ONE))[1])
+
+
 # MT940
 
 
@@ -121,6 +128,13 @@ def test_an_entry_booked_back_joins_the_statements_that_it_spans():
     assert (both.first_day, both.last_day, both.opening, both.closing) == (
         september(1), september(5), 0, 12
     )  # fmt: skip
+
+
+def test_an_accounts_first_opening_balance_has_no_date():
+    text = swift(":61:2608300830C1,NTRF", opening="C000000EUR0,")
+    (statement,) = read(text)[1]
+    assert (statement.first_day, statement.opening) == (date(2026, 8, 30), 0)
+    refused(swift(":61:260901C1,NTRF", closing="C000000EUR1,"), "'000000' is not a date")
 
 
 def test_entries_without_a_type_code_stay_apart():

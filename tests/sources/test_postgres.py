@@ -59,6 +59,15 @@ def one_leg(**columns):
     return "SELECT " + ", ".join(f"{sql} AS {name}" for name, sql in columns.items() if sql)
 
 
+def test_a_pull_does_not_wait_for_ever_on_a_lock(database, pull, monkeypatch):
+    monkeypatch.setattr(postgres, "_LOCK_WAIT", "100ms")
+    with database.connect() as link, link.cursor() as cursor:
+        cursor.execute("BEGIN")
+        cursor.execute("LOCK ledger_entries")
+        with pytest.raises(InputError, match="Another session has locked"):
+            pull(database.url)
+
+
 def test_the_default_query_gives_canonical_rows(database, pull):
     database.charge("ch_1", 2**61 + 1, "2026-09-01 10:00:00.123456+02")
     when = datetime(2026, 9, 1, 8, 0, 0, 123456, UTC)

@@ -52,12 +52,18 @@ def test_files_past_a_limit_are_refused_under_a_cap(tmp_path):
         sheet = book.add_worksheet()
         sheet.write("A1", 1)
         sheet.write("XFD1048576", 1)
+    with xlsxwriter.Workbook(tmp_path / "stray") as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, saved.CELLS[0])
+        sheet.write(999_999, 58, 1)
+    with xlsxwriter.Workbook(tmp_path / "shared") as book:
+        book.add_worksheet().write_column(0, 0, ["x" * 32_000] * 50_000)
     threads = {"POLARS_MAX_THREADS": "2", "OPENBLAS_NUM_THREADS": "1"}
     command = [sys.executable, "-c", CAPPED, tmp_path]
     done = subprocess.run(command, capture_output=True, text=True, env=os.environ | threads)
     assert done.returncode == 0, done.stderr
     messages = done.stdout.splitlines()
-    assert len(messages) == len(files) + 1
+    assert len(messages) == len(files) + 3
     assert [message for message in messages if "limit" not in message] == []
     assert max(map(len, messages)) < 400
 

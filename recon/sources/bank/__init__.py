@@ -3,11 +3,10 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 from recon.model.errors import InputError
-from recon.model.read_options import ReadOptions
 from recon.model.sql import Connection, Steps, bind
+from recon.sources import decoding
 from recon.sources.bank import bai2, camt053, mt940, ofx
 from recon.sources.bank.continuity import line_up
 from recon.sources.bank.renamed import refuse_renamed
@@ -17,13 +16,12 @@ from recon.sources.reading import Reading, Request
 
 __all__ = ["identified", "read", "recognises", "refuse_renamed"]
 
-Parser = Callable[[Path, ReadOptions], Iterator[BankStatement]]
+Parser = Callable[[Request], Iterator[BankStatement]]
 
 _STEPS = Steps(__file__)
-_HEAD_BYTES = 65_536
 _ONE_FILE = """SELECT *, getvariable('read_name') AS source_file, true AS is_unproven
     FROM statement_entries"""
-_FORMATS: dict[str, tuple[re.Pattern[bytes], Parser]] = {
+_FORMATS: dict[str, tuple[re.Pattern[str], Parser]] = {
     "camt.053": (camt053.SIGNATURE, camt053.parse),
     "ofx": (ofx.SIGNATURE, ofx.parse),
     "bai2": (bai2.SIGNATURE, bai2.parse),
@@ -31,8 +29,8 @@ _FORMATS: dict[str, tuple[re.Pattern[bytes], Parser]] = {
 }
 
 
-def recognises(head: bytes) -> bool:
-    """Whether a file that begins with these bytes is one for ``read``."""
+def recognises(head: str) -> bool:
+    """Whether a file that begins with this text is one for ``read``."""
     return _format(head) is not None
 
 
@@ -59,21 +57,18 @@ def identified(relation: str) -> str:
     return f"WITH bank_rows AS (FROM {relation})\n{_STEPS.text('identified')}"
 
 
-def _format(head: bytes) -> str | None:
-    # Signatures are ASCII, so without its zero bytes and its mark a UTF-16 file shows them too.
-    plain = head[:_HEAD_BYTES].replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xfe\xff").lstrip()
-    return next((name for name, (mark, _) in _FORMATS.items() if mark.search(plain)), None)
+def _format(head: str) -> str | None:
+    return next((name for name, (mark, _) in _FORMATS.items() if mark.search(head)), None)
 
 
 def _parse(request: Request) -> tuple[str, list[BankStatement]]:
     if request.path.stat().st_size > FILE_BYTES_MAX:
         raise Defect(None, f"it is over {FILE_BYTES_MAX:,} bytes. Download a shorter period.")
-    with request.path.open("rb") as file:
-        name = _format(file.read(_HEAD_BYTES))
+    name = _format(decoding.head(request))
     if name is None:
         raise Defect(None, "it is not camt.053, MT940, BAI2 or OFX. Download one of those.")
     statements, size = [], 0
-    for statement in _FORMATS[name][1](request.path, request.options):
+    for statement in _FORMATS[name][1](request):
         statement.account = statement.account or request.options.account
         statement.settle_dates()
         statements.append(statement)

@@ -5,10 +5,8 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
-from pathlib import Path
 
 from recon.model.money import LIMIT_MINOR
-from recon.model.read_options import ReadOptions
 from recon.sources.bank.statement import (
     AGAIN,
     BankStatement,
@@ -25,9 +23,9 @@ from recon.sources.bank.text import (
     too_long,
     unwrapped,
 )
-from recon.sources.reading import shown
+from recon.sources.reading import Request, shown
 
-SIGNATURE = re.compile(rb"\A01,[^,\r\n]*,[^,\r\n]*, *[0-9]{6} *,")
+SIGNATURE = re.compile(r"\A01,[^,\r\n]*,[^,\r\n]*, *[0-9]{6} *,")
 
 _START = re.compile(r"\s*+(01|02|03|16|49|88|98|99)(?:,|(?<=88):)")
 # Slashes occur in text, so one ends a record in mid-line only before what looks like a record.
@@ -104,10 +102,10 @@ class Group:
     is_final: bool
 
 
-def parse(path: Path, options: ReadOptions) -> Iterator[BankStatement]:
+def parse(request: Request) -> Iterator[BankStatement]:
     levels: list[Level] = []
     days: dict[tuple[str | None, str, date], BankStatement] = {}
-    for record in _records(path, options.encoding):
+    for record in _records(request):
         if len(levels) != _DEPTHS[record.code]:
             raise Defect(
                 record.line,
@@ -119,7 +117,7 @@ def parse(path: Path, options: ReadOptions) -> Iterator[BankStatement]:
             levels.append(Level(record))
         levels[-1].records += record.count
         if record.code == "02":
-            group = _group(record, options.currency)
+            group = _group(record, request.options.currency)
         elif record.code == "03":
             account, stated = _account(record, group)
             levels[-1].total = sum(stated.values())
@@ -140,9 +138,9 @@ def parse(path: Path, options: ReadOptions) -> Iterator[BankStatement]:
         )
 
 
-def _records(path: Path, encoding: str) -> Iterator[Record]:
+def _records(request: Request) -> Iterator[Record]:
     record, size, is_packed = None, 0, False
-    for number, line in numbered_lines(path, encoding, RECORD_CHARS_MAX):
+    for number, line in numbered_lines(request, RECORD_CHARS_MAX):
         if record is None:
             is_packed = bool(_NEXT.search(line))
         for text in _split(line, is_packed):

@@ -6,11 +6,9 @@ from collections.abc import Iterator
 from datetime import date
 from itertools import groupby
 from operator import itemgetter
-from pathlib import Path
 from typing import NamedTuple
 
 from recon.model.calendars import DAY
-from recon.model.read_options import ReadOptions
 from recon.sources.bank.camt053_xml import Part, parts
 from recon.sources.bank.statement import (
     AGAIN,
@@ -22,13 +20,14 @@ from recon.sources.bank.statement import (
     minor_units,
 )
 from recon.sources.bank.text import joined, unwrapped
-from recon.sources.reading import shown
+from recon.sources.reading import Request, shown
 
 # Its siblings are recognised too, so that they can be refused by name.
-SIGNATURE = re.compile(rb"\A(?=<).*?(?:BkToCstmr|xsd:camt\.05[234])", re.S)
+SIGNATURE = re.compile(r"\A(?=<).*?(?:BkToCstmr|xsd:camt\.05[234])", re.S)
 
-_REFERENCE = re.compile(r"NtryRef|AcctSvcrRef|.*/Refs/.*|.*/Btch/(?:Msg|PmtInf)Id|.*Inf/(?:Ref|Nb)")
+_REFERENCE = re.compile(r"NtryRef|AcctSvcrRef|.*/Refs/.*|.*Btch/(?:Msg|PmtInf)Id|.*Inf/(?:Ref|Nb)")
 _TEXT = re.compile(r"(?:.*/)?(?:Nm|IBAN|Addtl\w+|Rsn/\w+|\w+Acct/Id/Othr/Id)|BkTxCd/Prtry/Cd")
+_ACCOUNT = [f"Acct/Id/{name}" for name in ("IBAN", "Othr/Id", "BBAN", "UPIC", "PrtryAcct/Id")]
 _USTRD_WIDTH = 140
 
 
@@ -39,9 +38,9 @@ class Balance(NamedTuple):
     stamp: str
 
 
-def parse(path: Path, options: ReadOptions) -> Iterator[BankStatement]:
+def parse(request: Request) -> Iterator[BankStatement]:
     draft = _Draft()
-    for part in parts(path, options.encoding):
+    for part in parts(request):
         if part.name == "Bal":
             draft.add_balance(part)
         elif part.name == "Ntry":
@@ -62,7 +61,7 @@ class _Draft:
         self.tally = _Tally()
 
     def add_balance(self, part: Part) -> None:
-        kind = part.get("Tp/CdOrPrtry/Cd") or part.get("Tp/CdOrPrtry/Prtry")
+        kind = part.get("Tp/CdOrPrtry/Cd", "Tp/CdOrPrtry/Prtry", "Tp/Cd", "Tp/Prtry")
         if kind in ("OPBD", "PRCD", "ITBD", "CLBD"):
             found = self.balances[kind]
             found[1:] = [Balance(kind, *_money(part), _stamp(part, "Dt"))]
@@ -93,7 +92,7 @@ class _Draft:
         if closing is None and interim and interim[-1] is not opening:
             closing = interim[-1]
         statement.line = head.line
-        statement.account = head.get("Acct/Id/IBAN") or head.get("Acct/Id/Othr/Id") or None
+        statement.account = head.get(*_ACCOUNT) or None
         statement.currency = _currency(head, [b for b in (opening, closing) if b], statement)
         statement.opening = opening.amount if opening else None
         statement.closing = closing.amount if closing else None
@@ -211,7 +210,7 @@ def _decimal(line: int, text: str, currency: str) -> int:
 
 
 def _stamp(part: Part, name: str) -> str:
-    return part.get(f"{name}/Dt") or part.get(f"{name}/DtTm")
+    return part.get(f"{name}/Dt", f"{name}/DtTm")
 
 
 def _texts(part: Part) -> tuple[str, str]:

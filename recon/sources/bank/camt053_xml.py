@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import IO, Any
 from xml.parsers import expat
 
@@ -12,12 +11,18 @@ from recon.sources.bank.text import (
     FIELD_CHARS_MAX,
     NESTING_MAX,
     RECORD_CHARS_MAX,
-    decoded,
     too_long,
 )
+from recon.sources.decoding import decoded
+from recon.sources.reading import Request
 
 _SIBLINGS = {"BkToCstmrAcctRpt": "camt.052 report", "BkToCstmrDbtCdtNtfctn": "camt.054 notice"}
-_PARTS = {("BkToCstmrStmt", "Stmt"), ("Stmt", "Bal"), ("Stmt", "Ntry")}
+_PARTS = {
+    ("BkToCstmrStmt", "Stmt"),
+    ("BkToCstmrStmtV01", "Stmt"),
+    ("Stmt", "Bal"),
+    ("Stmt", "Ntry"),
+}
 _NAME_CHARS_MAX = 200
 _NAMES_MAX = 10_000
 _LEAVES_MAX = 1_000_000
@@ -33,13 +38,18 @@ class Part:
     first: dict[str, str] = field(default_factory=dict)
     size: int = 0
 
-    def get(self, path: str) -> str:
-        return self.first.get(path, "").strip()
+    def get(self, *paths: str) -> str:
+        """The text at the first of these paths that the part has."""
+        for path in paths:
+            if path in self.first:
+                return self.first[path].strip()
+        return ""
 
 
-def parts(path: Path, encoding: str) -> Iterator[Part]:
+def parts(request: Request) -> Iterator[Part]:
     """Each part as it ends. The file's own declaration stands in for the default encoding."""
-    with path.open("rb") if encoding == "utf-8" else decoded(path, encoding) as file:
+    is_default = request.options.encoding == "utf-8"
+    with request.path.open("rb") if is_default else decoded(request, newline=None) as file:
         yield from _Flattener().feed(file)
 
 
@@ -64,12 +74,9 @@ class _Flattener:
         return self.parser.CurrentLineNumber + self.skipped_lines
 
     def feed(self, file: IO[Any]) -> Iterator[Part]:
-        chunk = file.read(CHUNK_CHARS)
-        if chunk[:1] not in (b"<", "<"):  # XML allows nothing before its declaration; people do
-            is_text = isinstance(chunk, str)
-            kept = chunk.lstrip("\ufeff \t\r\n" if is_text else b"\xef\xbb\xbf \t\r\n")
-            self.skipped_lines = chunk[: len(chunk) - len(kept)].count("\n" if is_text else b"\n")
-            chunk = kept
+        first = file.read(CHUNK_CHARS)
+        chunk = first.lstrip()  # XML allows nothing before its declaration; people do
+        self.skipped_lines = len(first[: len(first) - len(chunk) + 1].splitlines()) - 1
         stalled = 0
         while True:
             position = self.parser.CurrentByteIndex
@@ -122,10 +129,8 @@ class _Flattener:
             self._leaf(f"{path}@Ccy", attributes["Ccy"])
 
     def _admit(self, name: str, names: list[str]) -> None:
-        if name in _SIBLINGS:
-            raise Defect(
-                self.line, f"this is a {_SIBLINGS[name]}. Download the day's camt.053 statement."
-            )
+        if sibling := _SIBLINGS.get(name.removesuffix("V01")):
+            raise Defect(self.line, f"this is a {sibling}. Download the day's camt.053 statement.")
         self.names.update(names)  # the parser keeps every distinct name for good
         if len(self.names) > _NAMES_MAX:
             raise Defect(self.line, f"it is over the limit of {_NAMES_MAX:,} tag names. {AGAIN}")

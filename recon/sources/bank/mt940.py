@@ -5,10 +5,8 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date
-from pathlib import Path
 
 from recon.model.calendars import DAY
-from recon.model.read_options import ReadOptions
 from recon.sources.bank.statement import (
     AGAIN,
     BankStatement,
@@ -19,9 +17,9 @@ from recon.sources.bank.statement import (
     minor_units,
 )
 from recon.sources.bank.text import FIELD_CHARS_MAX, joined, numbered_lines, too_long, unwrapped
-from recon.sources.reading import shown
+from recon.sources.reading import Request, shown
 
-SIGNATURE = re.compile(rb"(?:^|[\r\n]|\{4:)[ \t\x01]{0,80}:(?:20|25P?|60[FM]):")
+SIGNATURE = re.compile(r"(?:^|[\r\n]|\{4:)[ \t\x01]{0,80}:(?:20|25P?|60[FM]):")
 
 _TAG = re.compile(r"\s*+(?:.*\{4:)?:([0-9]{2}[A-Z]?|NS):")
 _TAGS_IN_A_PAGE = {"60", "60F", "60M", "61", "62", "62F", "62M", "86", "NS"}
@@ -31,6 +29,7 @@ _ENTRY = re.compile(
     r"(?P<amount>[0-9]++(?:[,.][0-9]*+)?+)(?![,.])(?:[NFS][A-Z0-9 ]{3})?(?P<references>.*)"
 )
 _SUBFIELD = re.compile(r"\?([0-9]{2})")
+_UNDATED = date.min  # an account's first opening balance may be dated 000000
 _LINE_WIDTH, _SUBFIELD_WIDTH = 65, 27
 _TAGGED_WIDTH = _LINE_WIDTH - len(":86:")  # some banks count the tag in the width
 # Subfields that hold one text between them: the purpose, and the other party's name.
@@ -39,9 +38,9 @@ _RUNS = {str(n): "20" for n in (*range(20, 30), *range(60, 66))} | {"33": "32"}
 Field = tuple[int, str, list[str]]  # line, tag, text
 
 
-def parse(path: Path, options: ReadOptions) -> Iterator[BankStatement]:
+def parse(request: Request) -> Iterator[BankStatement]:
     unfinished: dict[tuple[str | None, str], BankStatement] = {}
-    for page, is_first, is_last in _pages(_fields(path, options.encoding)):
+    for page, is_first, is_last in _pages(_fields(request)):
         page.check_balances()
         statement = unfinished.pop((page.account, page.currency), page)
         if statement is page and not is_first:
@@ -76,15 +75,19 @@ def parse(path: Path, options: ReadOptions) -> Iterator[BankStatement]:
 def _with_first_day(statement: BankStatement) -> BankStatement:
     # Banks date the opening balance either on the first day or on the eve of it.
     first = statement.first_day
-    if not any(entry.booked_on == first for entry in statement.entries):
+    if first == _UNDATED:
+        undated = set(statement.undated)
+        booked = [e.booked_on for i, e in enumerate(statement.entries) if i not in undated]
+        first = min(booked or [e.booked_on for e in statement.entries] or [statement.last_day])
+    elif not any(entry.booked_on == first for entry in statement.entries):
         first += DAY
     return replace(statement, first_day=min(first, statement.last_day))
 
 
-def _fields(path: Path, encoding: str) -> Iterator[Field]:
+def _fields(request: Request) -> Iterator[Field]:
     field: Field = (0, "", [])
     size, in_page = 0, False
-    for number, line in numbered_lines(path, encoding, FIELD_CHARS_MAX):
+    for number, line in numbered_lines(request, FIELD_CHARS_MAX):
         found = _TAG.match(line)
         # Wrapped text may begin like a tag, as the ":20:" of a time does.
         if found and not (in_page and field[1] == "86" and found[1] not in _TAGS_IN_A_PAGE):
@@ -117,7 +120,8 @@ def _pages(fields: Iterator[Field]) -> Iterator[tuple[BankStatement, bool, bool]
         if tag[:2] == "25":
             account = text[0].strip() or None
         elif tag[:2] == "60":
-            day, currency, amount = _balance(line, text[0])
+            written, currency, amount = _balance(line, text[0])
+            day = _UNDATED if written == "000000" else _day(line, written)
             page, is_first = BankStatement(line, account, currency, day, day, amount), tag != "60M"
         elif page and tag == "61":
             _add_entry(page, line, text)
@@ -128,7 +132,8 @@ def _pages(fields: Iterator[Field]) -> Iterator[tuple[BankStatement, bool, bool]
             if size > 2 * FIELD_CHARS_MAX:
                 raise too_long(line, "entry's text", 2 * FIELD_CHARS_MAX)
         elif page and tag[:2] == "62":
-            page.last_day, currency, page.closing = _balance(line, text[0])
+            written, currency, page.closing = _balance(line, text[0])
+            page.last_day = _day(line, written)
             if currency != page.currency:
                 raise Defect(line, f"it opens in {page.currency} and closes in {currency}. {AGAIN}")
             yield page, is_first, tag != "62M"
@@ -142,13 +147,13 @@ def _pages(fields: Iterator[Field]) -> Iterator[tuple[BankStatement, bool, bool]
         )
 
 
-def _balance(line: int, text: str) -> tuple[date, str, int]:
+def _balance(line: int, text: str) -> tuple[str, str, int]:
     found = _BALANCE.fullmatch(text.strip().removesuffix("-}").rstrip())
     if not found:
         raise Defect(line, f"{shown(text)} is not a balance like C260930EUR12,50. {AGAIN}")
     currency = known_currency(line, found[3])
     amount = _amount(line, found[4], currency)
-    return _day(line, found[2]), currency, -amount if found[1] == "D" else amount
+    return found[2], currency, -amount if found[1] == "D" else amount
 
 
 def _add_entry(page: BankStatement, line: int, text: list[str]) -> None:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from datetime import date
 from html import unescape
-from pathlib import Path
 
 from recon.model.calendars import DAY
 from recon.model.money import exponents
@@ -22,14 +21,14 @@ from recon.sources.bank.statement import (
 from recon.sources.bank.text import (
     CHUNK_CHARS,
     FIELD_CHARS_MAX,
-    decoded,
     joined,
     refuse_zero_bytes,
     too_long,
 )
-from recon.sources.reading import shown
+from recon.sources.decoding import decoded
+from recon.sources.reading import Request, shown
 
-SIGNATURE = re.compile(rb"\AOFXHEADER|\A(?=<).*?<(?:\?OFX|(?:\w{1,40}:)?OFX[\s>])", re.I | re.S)
+SIGNATURE = re.compile(r"\AOFXHEADER|\A(?=<).*?<(?:\?OFX|(?:\w{1,40}:)?OFX[\s>])", re.I | re.S)
 
 _MARKUP = re.compile(
     r"<!\[CDATA\[(?P<data>.*?)(?:\]\]>|\Z)|<!--.*?(?:-->|\Z)|<[?!][^<>]*+>"
@@ -47,13 +46,14 @@ _GROUPED = re.compile(r"[+-]?[0-9]{1,3}(?:(?:,[0-9]{3})+\.|(?:\.[0-9]{3})+,)[0-9
 Fields = dict[str, str]
 
 
-def parse(path: Path, options: ReadOptions) -> Iterator[BankStatement]:
+def parse(request: Request) -> Iterator[BankStatement]:
+    options = request.options
     head: Fields | None = None
     entry: Fields | None = None
     entries: list[Entry] = []
     head_line = entry_line = 0
     in_ledger_balance = is_complete = False
-    for line, tag, text in _tags(path, options.encoding):
+    for line, tag, text in _tags(request):
         if head is not None and entry is not None:
             if tag in ("/STMTTRN", "STMTTRN", "/BANKTRANLIST"):
                 if len(entries) >= ENTRIES_MAX:
@@ -93,10 +93,10 @@ def parse(path: Path, options: ReadOptions) -> Iterator[BankStatement]:
         raise Defect(head_line, f"the statement is cut short: its end tags are missing. {AGAIN}")
 
 
-def _tags(path: Path, encoding: str) -> Iterator[tuple[int, str, str]]:
+def _tags(request: Request) -> Iterator[tuple[int, str, str]]:
     """Each tag's line, its name in upper case (``/NAME`` at an end), and the text after it."""
     line, tag_line, tag, text, rest = 1, 1, "?", "", ""
-    with decoded(path, encoding) as file:
+    with decoded(request, newline=None) as file:
         chunk = "?"
         while chunk:
             chunk = file.read(CHUNK_CHARS)

@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from itertools import pairwise
-from pathlib import Path
-from typing import TextIO
 from unicodedata import normalize
 
 from recon.sources.bank.statement import AGAIN, Defect
+from recon.sources.decoding import decoded
+from recon.sources.reading import Request
 
 FILE_BYTES_MAX = 2**30
 FIELD_CHARS_MAX = 65_536
@@ -21,28 +20,14 @@ _LABEL = re.compile(r"[A-Z]{2,4}[:+]")  # EREF+ or REMI: opens a new item, whate
 _SET_ENCODING = 'Set encoding under [bank] in recon.toml, such as "cp1252" or "utf-16".'
 
 
-@contextmanager
-def decoded(path: Path, encoding: str) -> Iterator[TextIO]:
-    try:
-        file = path.open(encoding=encoding)
-    except LookupError:
-        raise Defect(None, f"there is no encoding {encoding!r}. {_SET_ENCODING}") from None
-    with file:
-        try:
-            yield file
-        except UnicodeError:
-            raise Defect(None, f"it is not {encoding} text. {_SET_ENCODING}") from None
-
-
-def numbered_lines(path: Path, encoding: str, chars_max: int) -> Iterator[tuple[int, str]]:
-    with decoded(path, encoding) as file:
+def numbered_lines(request: Request, chars_max: int) -> Iterator[tuple[int, str]]:
+    with decoded(request, newline=None) as file:
         for number, line in enumerate(iter(lambda: file.readline(chars_max + 2), ""), 1):
             line = line.rstrip("\n")
             if len(line) > chars_max:
                 raise too_long(number, "line", chars_max)
             refuse_zero_bytes(number, line)
-            # Marks and transmission characters also turn up inside files joined end to end.
-            yield number, line.strip("\ufeff\x01\x03\x1a")
+            yield number, line.strip("\x01\x03\x1a")  # transmission characters
 
 
 def refuse_zero_bytes(line: int, text: str) -> None:

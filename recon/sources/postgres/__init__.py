@@ -22,6 +22,8 @@ __all__ = ["Pull", "display_name", "is_url", "pull"]
 _STEPS = Steps(__file__)
 _WHOLE_NUMBERS = ("smallint", "integer", "bigint")
 _INEXACT = ("real", "double precision", "money")
+_LOCK_WAIT = "15s"
+_LOCK_NOT_AVAILABLE = "55P03"
 _MINOR_UNITS = (
     "The query must give amount as a whole number of minor units: "
     "for a NUMERIC column in dollars, select trim_scale(amount * 100) AS amount."
@@ -58,6 +60,8 @@ def pull(con: Connection, url: str, out: Path, settings: Ledger, held: str | Non
             fetched = _fetch(cursor, entries, days, out)
     except (dbapi.Error, pa.ArrowException, OSError, UnicodeError) as error:
         reason = str(error)
+        if getattr(error, "sqlstate", None) == _LOCK_NOT_AVAILABLE:
+            remedy = "Another session has locked the ledger's tables. Pull again when it is done."
     else:
         if held and days:
             _refuse_vanished(con, source.name, out)
@@ -79,6 +83,11 @@ def _open_snapshot(cursor: Cursor, settings: Ledger, name: str) -> str:
     """Begin the transaction, and return a WITH clause that names the canonical ``entries``."""
     cursor.execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
     cursor.execute("SET LOCAL client_encoding = 'UTF8'")
+    cursor.execute(
+        "SELECT set_config('lock_timeout', $1, true) WHERE current_setting('lock_timeout') = '0'",
+        (_LOCK_WAIT,),
+    )
+    cursor.fetchall()
     if settings.source_timezone:
         cursor.execute("SELECT set_config('TimeZone', $1, true)", (settings.source_timezone,))
         cursor.fetchall()

@@ -16,7 +16,7 @@ offsets AS (
     SELECT
         *,
         CASE
-            WHEN contains(meaning, '/') THEN (
+            WHEN TRY_CAST(meaning AS INTEGER) IS NULL THEN (
                 epoch_us(TRY_CAST(wall AS TIMESTAMP))
                 - epoch_us(timezone(meaning, TRY_CAST(wall AS TIMESTAMP)))
             ) // 60000000

@@ -21,6 +21,8 @@ CREATE OR REPLACE TEMP MACRO read_trimmed(x) AS
         ELSE x
     END;
 
+CREATE OR REPLACE TEMP MACRO read_letters(x) AS regexp_replace(lower(x), '[^\pL\pN]', '', 'g');
+
 -- What a spreadsheet leaves of an id: a number of fifteen digits at most, an error, or a formula.
 CREATE OR REPLACE TEMP MACRO read_is_spoiled_id(x) AS
     x < '>' AND regexp_full_match(
@@ -69,7 +71,7 @@ CREATE OR REPLACE TEMP MACRO read_rescaled(units, stated, wanted) AS
 CREATE OR REPLACE TEMP MACRO read_in_zone(wall, zone_name) AS
     CASE
         WHEN zone_name = 'UTC' THEN make_timestamptz(epoch_us(wall))
-        ELSE timezone(zone_name, wall)
+        ELSE timezone(nullif(zone_name, ''), wall)
     END;
 
 CREATE OR REPLACE TEMP MACRO read_is_in_range(instant) AS

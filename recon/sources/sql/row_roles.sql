@@ -25,7 +25,7 @@ SELECT
         WHEN NOT is_kept THEN 'skipped'
         WHEN filled IS NULL THEN 'data'
         WHEN len(filled) = 0 THEN 'blank'
-        WHEN lower(trim(time_text, chr(65279) || '"')) = lower(time_name) THEN 'header'
+        WHEN read_letters(time_text) = read_letters(time_name) THEN 'header'
         WHEN (time_text IS NULL OR time_text = filled[1]) AND regexp_matches(
             lower(filled[1]),
             '^((grand |sub)?totals?|sum|summe|gesamt|net movement'
