@@ -33,6 +33,7 @@ from recon.model.settings import FILE_NAME, Settings, load_settings
 from recon.review.actions import person
 from recon.review.notes import has_notes, open_notes
 from recon.review.runs import Runs
+from recon.review.view import View
 from recon.store import ingest
 from recon.store.inputs import Inputs, is_database, listed
 from recon.store.manifest import Balance
@@ -145,6 +146,11 @@ class Book(Page):
         """
         return self._run(self._runs.current())
 
+    @property
+    def has_changed(self) -> bool:
+        """Whether the book or its settings have changed since the last run."""
+        return self._runs.has_changed()
+
     def post(self, what: Transaction | Iterable[Transaction] | pl.DataFrame) -> Posted:
         """Append one transaction, several, or a frame of legs: all of them, or none.
 
@@ -189,11 +195,8 @@ class Book(Page):
 
     def review(self, who: str | None = None, as_of: When | None = None) -> Desk:
         """A desk on the current run, or on a run as of a moment. Opening one changes nothing."""
-
-        def judge() -> Run:
-            return self.current_run() if as_of is None else self.reconcile(as_of, remember=False)
-
-        return Desk(self.store, self._poster, judge, who)
+        moment = None if as_of is None else parse_when(as_of, self.settings.zone)
+        return Desk(View(self.store, self._runs, moment), self._poster, self._run, who)
 
     @property
     def decisions(self) -> pl.DataFrame:

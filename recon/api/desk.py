@@ -20,7 +20,6 @@ from recon.review.actions import Actions, person
 from recon.review.log import Decision
 from recon.review.notes import steps
 from recon.review.view import View
-from recon.store.store import Store
 
 if TYPE_CHECKING:
     import polars as pl
@@ -31,28 +30,30 @@ Ids = str | Iterable[str]
 class Desk(Page):
     """``ids`` is one ``break_id`` or several. Each action returns the decision that it recorded.
 
-    ``run`` shows a decision at once. It is replaced whenever the matcher has to run again.
+    A decision is about what the person last read from the desk, and is refused if that has changed.
     """
 
-    run: Run
-
     def __init__(
-        self, store: Store, poster: Poster, judge: Callable[[], Run], who: str | None
+        self, view: View, poster: Poster, as_run: Callable[[Result], Run], who: str | None
     ) -> None:
-        def rerun() -> Result:
-            self.run = judge()
-            return self.run.result
-
         self.who = person(who)
-        self._poster, self._view = poster, View(store, rerun)
+        self._view, self._poster, self._as_run = view, poster, as_run
+        self._run = as_run(view.result)
+
+    @property
+    def run(self) -> Run:
+        """It shows a decision at once, and is replaced whenever the matcher has to run again."""
+        if self._run.result is not self._view.look().result:
+            self._run = self._as_run(self._view.result)
+        return self._run
 
     @property
     def is_behind(self) -> bool:
-        """Whether someone else has written to the book since this desk last looked."""
+        """Whether someone else has written to the book, or run it, since this desk looked."""
         return self._view.is_behind
 
     def refresh(self) -> None:
-        """Take in all that has been written since, running the matcher if rows have changed."""
+        """Take in all that has been written since, and the newest run."""
         self._view.refresh()
 
     def accept(self, ids: Ids, why: str) -> Decision:
@@ -84,10 +85,9 @@ class Desk(Page):
         self, ids: Ids, why: str = "", remainder: str | None = None, account: str | None = None
     ) -> Decision:
         """Match by hand what these suggestions propose. Each stands or lapses alone."""
-        groups = suggestions.members(self._view, _listed(ids))
-        return self._actions.match(
-            groups, why or ("" if remainder else "As suggested"), remainder, account
-        )
+        chosen, why = _listed(ids), why or ("" if remainder else "As suggested")
+        groups = suggestions.members(self._view, chosen)
+        return self._actions.match(groups, why, remainder, account, chosen)
 
     def comment(self, ids: Ids, text: str) -> Decision:
         return self._actions.note("comment", _listed(ids), text, None)
@@ -109,20 +109,18 @@ class Desk(Page):
 
     def adjustments(self, ids: Ids | None = None) -> pl.DataFrame:
         """One row a leg of the entries that clear these breaks, or all that have one."""
-        con = adjustments.select(self._view, None if ids is None else _listed(ids))
+        con = adjustments.select(self._view.look(), None if ids is None else _listed(ids))
         return frame(con, adjustments.QUERY)
 
     def list_adjustments(self, ids: Ids | None = None) -> list[dict[str, Any]]:
         """The same as plain data, one dictionary an adjustment. An unknown id is refused."""
         chosen = None if ids is None else _listed(ids)
-        adjustments.proposed(self._view, chosen)
+        adjustments.proposed(self._view.look(), chosen)
         return steps.rows(self._view.con, "adjustment_list")
 
     def export_adjustments(self, path: str | PathLike[str], ids: Ids | None = None) -> list[str]:
         """Write the unbooked adjustments as a journal for another ledger, and return their ids."""
-        con = adjustments.select(
-            self._view, adjustments.proposed(self._view, None if ids is None else _listed(ids))
-        )
+        con = self._actions.choose_for_export(None if ids is None else _listed(ids))
         write_table(con, adjustments.JOURNAL, Path(path), "adjustments")
         keys = con.execute(
             f"SELECT DISTINCT transaction_id FROM ({adjustments.JOURNAL}) ORDER BY 1"
@@ -131,11 +129,11 @@ class Desk(Page):
 
     def suggestions(self, break_id: str | None = None) -> pl.DataFrame:
         """Counterparts for one open item, or for all, best first."""
-        return suggestions.open_ones(self._view, break_id)
+        return suggestions.open_ones(self._view.look(), break_id)
 
     def patterns(self) -> pl.DataFrame:
         """Groups of open breaks that share a cause, largest first."""
-        return patterns.open_ones(self._view)
+        return patterns.open_ones(self._view.look())
 
     def pattern_breaks(self, pattern_id: str) -> list[str]:
         """A pattern's break ids, to give to any action."""

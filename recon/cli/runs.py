@@ -47,14 +47,17 @@ def explain(any_id: str, folder: Path) -> Outcome:
 @book_option
 @answers
 def export(what: str, file: Path, folder: Path) -> Outcome:
-    """Write a table of the last run to a file.
+    """Write a table of the current run to a file.
 
-    FILE ends in .parquet, .csv or .xlsx.
+    That is the last run, or a new one if the book has changed since. FILE ends in .parquet, .csv
+    or .xlsx.
     """
-    last = recon.open(folder).last_run()
-    rows = last.export(what, file)
-    as_of = last.as_of.astimezone(last.settings.zone)
-    return Outcome(
-        {"file": str(file), "rows": rows, "as_of": as_of},
-        f"Wrote {rows:,} rows of {what} to {file}, from the run as of {as_of:%Y-%m-%d %H:%M}.",
-    )
+    book = recon.open(folder)
+    current = book.current_run()
+    rows, has_changed = current.export(what, file), book.has_changed
+    as_of = current.as_of.astimezone(current.settings.zone)
+    text = f"Wrote {rows:,} rows of {what} to {file}, as of {as_of:%Y-%m-%d %H:%M}."
+    if has_changed:
+        text += " The book has changed since the last run, so it was judged again."
+    data = {"file": str(file), "rows": rows, "as_of": as_of, "book_changed": has_changed}
+    return Outcome(data, text)

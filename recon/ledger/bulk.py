@@ -10,7 +10,7 @@ from recon.ledger.periods import refuse_closed
 from recon.ledger.poster import Posted, key_in_use, refuse_external
 from recon.ledger.refunds import over_refund
 from recon.ledger.transactions import unknown_account
-from recon.model.errors import InputError, RefusedError
+from recon.model.errors import ChangedRowError, InputError, RefusedError
 from recon.model.sql import Steps
 from recon.store import indexes, ingest
 from recon.store.manifest import Batch
@@ -44,13 +44,10 @@ def post_frame(store: Store, frame: pl.DataFrame) -> Posted:
 
     try:
         ingest.ingest(store, "ledger", frame, posted=True, guard=guard)
-    except InputError as error:
-        problem, conflict, _ = str(error).partition(" If the new version is right")
-        if not conflict:
-            raise
+    except ChangedRowError as error:
         raise RefusedError(
-            f"Nothing was posted: {problem} To change a transaction, reverse it and post the "
-            "right one under a new key."
+            f"Nothing was posted: {error.problem} To change a transaction, reverse it and post "
+            "the right one under a new key."
         ) from None
     return Posted(added, frame["transaction_id"].n_unique() - added)
 

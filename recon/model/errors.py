@@ -15,6 +15,17 @@ class InputError(ReconError):
     """Bad input or usage. Nothing was changed."""
 
 
+class ChangedRowError(InputError):
+    """A row differs from the one that the book holds under its id. ``problem`` says how."""
+
+    def __init__(self, problem: str) -> None:
+        super().__init__(problem)
+        self.problem = problem
+
+    def __str__(self) -> str:
+        return f"{self.problem} If the new version is right, ingest it with --supersede."
+
+
 class RefusedError(ReconError):
     """The request is well formed, but the state of the books forbids it. Nothing was changed."""
 

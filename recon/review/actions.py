@@ -2,9 +2,10 @@
 
 import getpass
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
+from functools import partial
 
 import msgspec
 from msgspec.structs import replace
@@ -13,13 +14,14 @@ from recon.ledger import Poster
 from recon.ledger.poster import refuse_external
 from recon.ledger.transactions import text_of, unknown_account
 from recon.matching.inputs import Unmatched
+from recon.matching.result import Result
 from recon.matching.story import gather
 from recon.model.errors import InputError, RefusedError
-from recon.model.sql import create_table
-from recon.review import adjustments, rules
+from recon.model.sql import Connection
+from recon.review import adjustments, rules, staleness
 from recon.review.log import KIND, NOTES, Case, Decision, differences, parts_of
-from recon.review.notes import steps
-from recon.review.view import View, listed
+from recon.review.notes import choose, steps
+from recon.review.view import View, changed_error, listed
 
 _ROUTINE, _MOST_ROUTINE = ("fx_rounding", "fx_rate"), 500
 
@@ -47,7 +49,12 @@ class Actions:
         return self._take(self._draft(action, _reason(why), cases))
 
     def match(
-        self, groups: Sequence[Sequence[str]], why: str, remainder: str | None, account: str | None
+        self,
+        groups: Sequence[Sequence[str]],
+        why: str,
+        remainder: str | None,
+        account: str | None,
+        suggested_as: Sequence[str] = (),
     ) -> Decision:
         ids = [break_id for group in groups for break_id in group]
         part_of = {break_id: n for n, group in enumerate(groups) for break_id in group}
@@ -58,26 +65,36 @@ class Actions:
         if not any(n for part in parts_of(cases) for n in differences(part).values()):
             remainder = None
         if remainder == "adjust":
+            account = account or self.view.seen.snapshot.settings.review.write_off_account
             self._check_account(account)
         draft = self._draft("match", _reason(why) if remainder else why, cases)
-        return self._take(replace(draft, remainder=remainder, account=account))
+        return self._take(replace(draft, remainder=remainder, account=account), suggested_as)
 
     def adjust(self, ids: Sequence[str] | None, why: str) -> Decision | None:
         refuse_external(self.view.store.settings)
-        if not (wanted := adjustments.proposed(self.view, ids)):
-            return None
-        cases = self.view.cases(wanted, "adjustable")
-        cases = [replace(case, part=n) for n, case in enumerate(cases)]
-        return self._take(self._draft("adjust", why, cases))
+        draft = self._adjustment(ids, why)
+        return draft and self._take(draft)
+
+    def choose_for_export(self, ids: Sequence[str] | None) -> Connection:
+        """Another ledger will book these adjustments, so they pass the checks of a post."""
+        if draft := self._adjustment(ids, ""):
+            self.view.check(draft.cases, partial(staleness.of_decision, self.view, draft))
+            staleness.refuse_overtaken(self.view, draft)
+        return adjustments.select(self.view, draft.break_ids if draft else [])
 
     def unmatch(self, any_id: str, why: str) -> Decision:
-        why, items = _reason(why), self._pairs(any_id)
-        with self.view.deciding([]):
-            if self._pairs(any_id, is_repeat=True) != items:
-                raise RefusedError(
-                    f"The book has changed since you looked: {any_id} is no longer matched as it "
-                    "was. Nothing was recorded, and your view is now up to date: look again."
-                )
+        why, items = _reason(why), _pairs(self.view.seen, any_id)
+        if not items:
+            raise InputError(
+                f"{any_id!r} names no entry and line that the matcher has paired by reference. To "
+                "take back a match by hand, undo its decision."
+            )
+
+        def changes() -> list[str]:
+            is_same = _pairs(self.view.result, any_id) == items
+            return [] if is_same else [f"{any_id} is no longer matched as it was"]
+
+        with self.view.deciding([], changes):
             return self._append(replace(self._draft("unmatch", why, []), items=items))
 
     def note(self, action: str, ids: Sequence[str], text: str, owner: str | None) -> Decision:
@@ -85,9 +102,7 @@ class Actions:
         if action == "comment" and not text_of(text, "The comment"):
             raise InputError("The comment is empty. Write something.")
         draft = replace(self._draft(action, text, cases), owner=text_of(owner, "The owner"))
-        with self.view.deciding(
-            cases, rivals=lambda other: action == other.action == "assign", source=None
-        ):
+        with self.view.deciding(cases, None, lambda other: action == other.action == "assign"):
             return self._append(draft)
 
     def approve(self, number: int, why: str) -> Decision:
@@ -98,13 +113,13 @@ class Actions:
             self._posting(target),
             self.view.deciding(
                 target.cases,
-                rivals=lambda other: other.number != number and other.action not in NOTES,
-                source=self._source(target),
+                partial(staleness.of_decision, self.view, target),
+                lambda other: other.number != number and other.action not in NOTES,
             ),
         ):
             if number in log.undoings or log.effect(target):
                 raise RefusedError(f"Decision {number} awaits no approval: {self._fate(target)}.")
-            if changed := self.view.changes(target.cases, self._source(target)()):
+            if changed := staleness.of_cases(self.view, target):
                 raise RefusedError(
                     f"Decision {number} cannot be approved: {listed(changed, '; ')}. Undo it, and "
                     "decide again."
@@ -126,11 +141,11 @@ class Actions:
                 f"Decision {number} only {target.action}s decision {target.target}. "
                 + ("Undo that one." if target.action == "approve" else "Take that one again.")
             )
+        reverses = target.posts and log.effect(target)
+        changes = partial(staleness.of_closes, self.view) if reverses else None
         with (
             self._posting(target),
-            self.view.deciding(
-                target.cases, rivals=lambda other: other.number == number, source=None
-            ),
+            self.view.deciding(target.cases, changes, lambda other: other.number == number),
         ):
             if number in log.undoings:
                 raise RefusedError(f"Decision {number} cannot be undone: {self._fate(target)}.")
@@ -141,8 +156,12 @@ class Actions:
                 draft = replace(draft, transactions=keys, posted_after=head)
             return self._append(draft)
 
-    def _take(self, draft: Decision) -> Decision:
-        with self._posting(draft), self.view.deciding(draft.cases, source=self._source(draft)):
+    def _take(self, draft: Decision, suggested_as: Sequence[str] = ()) -> Decision:
+        def changes() -> list[str]:
+            found = staleness.of_decision(self.view, draft)
+            return found or staleness.of_suggestions(self.view, suggested_as)
+
+        with self._posting(draft), self.view.deciding(draft.cases, changes):
             self._refuse_taken(draft.cases)
             stakes = rules.stakes(draft.action, draft.cases)
             if self.view.store.settings.review.needs_approval(stakes):
@@ -152,27 +171,27 @@ class Actions:
     @contextmanager
     def _posting(self, decision: Decision) -> Iterator[None]:
         """The slow work before and after a post, which stays outside the lock."""
-        posts = "adjust" in (decision.action, decision.remainder)
-        if posts:
+        if decision.posts:
             self.view.prepare(adjustments.sort_ledger)
+            self.view.later()
         yield
-        if posts:
+        if decision.posts:
             self.poster.tidy()
 
     def _carry_out(self, decision: Decision) -> Decision:
         head = self.view.store.journal.head()
+        if decision.posts:
+            staleness.refuse_overtaken(self.view, decision)
         if decision.action == "adjust":
             keys = adjustments.post(self.view, self.poster, decision.cases)
             if len(keys) < len(decision.cases):
-                raise RefusedError(
-                    "The book has changed since you looked: one of these adjustments is booked "
-                    "already. Nothing was recorded. List them again."
-                )
+                raise changed_error(["one of these adjustments is booked already"])
             # Every run reads every decision, and the entries themselves record routine residue.
             is_long = len(decision.cases) > _MOST_ROUTINE
             cases = tuple(c for c in decision.cases if not (is_long and c.bucket in _ROUTINE))
             return replace(decision, cases=cases, transactions=keys, posted_after=head)
         if decision.remainder == "adjust":
+            self._check_account(decision.account)
             done = adjustments.post_remainders(self.view, self.poster, decision)
             return replace(done, posted_after=head)
         return decision
@@ -187,18 +206,15 @@ class Actions:
         [(at,)] = journal.execute("SELECT at FROM events WHERE seq = ?", (number,))
         return replace(decision, number=number, at=datetime.fromisoformat(at))
 
-    def _source(self, decision: Decision) -> Callable[[], str]:
-        def source() -> str:
-            if decision.action != "adjust":
-                return "cases"
-            self.view.prepare(adjustments.propose)
-            return "adjustable"
-
-        return source
+    def _adjustment(self, ids: Sequence[str] | None, why: str) -> Decision | None:
+        if not (wanted := adjustments.proposed(self.view, ids)):
+            return None
+        self.view.prepare(adjustments.propose, self.view.seen)
+        cases = self.view.cases(wanted, "adjustable")
+        return self._draft("adjust", why, [replace(case, part=n) for n, case in enumerate(cases)])
 
     def _refuse_taken(self, cases: Sequence[Case]) -> None:
-        chosen = [{"break_id": case.break_id} for case in cases]
-        create_table(self.view.con, "chosen", chosen, {"break_id": "VARCHAR"})
+        choose(self.view.con, [case.break_id for case in cases])
         for taken in steps.rows(self.view.con, "taken"):
             name = next(case.name for case in cases if case.break_id == taken["break_id"])
             state = "awaits approval in" if taken["is_waiting"] else "is settled by"
@@ -206,16 +222,6 @@ class Actions:
                 f"{name} {state} decision {taken['decision']} by {taken['who']} "
                 f"({taken['summary']}). Undo that first."
             )
-
-    def _pairs(self, any_id: str, is_repeat: bool = False) -> tuple[Unmatched, ...]:
-        gather(self.view.result, any_id)
-        rows = steps.rows(self.view.result.con, "unmatchable")
-        if not rows and not is_repeat:
-            raise InputError(
-                f"{any_id!r} names no entry and line that the matcher has paired by reference. To "
-                "take back a match by hand, undo its decision."
-            )
-        return tuple(msgspec.convert(rows, list[Unmatched]))
 
     def _check_account(self, account: str | None) -> None:
         settings = self.view.store.settings
@@ -243,6 +249,11 @@ class Actions:
             return f"{undoing.who} has undone it"
         approval = log.approvals.get(decision.number)
         return f"{approval.who} has approved it" if approval else "it needed none"
+
+
+def _pairs(result: Result, any_id: str) -> tuple[Unmatched, ...]:
+    gather(result, any_id)
+    return tuple(msgspec.convert(steps.rows(result.con, "unmatchable"), list[Unmatched]))
 
 
 def _reason(why: str) -> str:

@@ -74,6 +74,10 @@ class Decision(Struct, frozen=True, kw_only=True, omit_defaults=True):
         return [case.break_id for case in self.cases]
 
     @property
+    def posts(self) -> bool:
+        return "adjust" in (self.action, self.remainder)
+
+    @property
     def summary(self) -> str:
         if self.target is not None:
             return f"{self.action.capitalize()} decision {self.target}"

@@ -52,8 +52,13 @@ def changes(con: Connection, seen: Sequence[Case], now: str) -> list[str]:
     return [change for (change,) in con.execute(query).fetchall()]
 
 
-def read_cases(con: Connection, source: str, ids: Sequence[str]) -> list[Case]:
+def choose(con: Connection, ids: Sequence[str]) -> None:
+    """Table ``chosen``."""
     create_table(con, "chosen", [{"break_id": break_id} for break_id in ids], {"break_id": _TEXT})
+
+
+def read_cases(con: Connection, source: str, ids: Sequence[str]) -> list[Case]:
+    choose(con, ids)
     [(text,)] = steps.run(con, "chosen_cases", source=source).fetchall()
     return msgspec.json.decode(text or "[]", type=list[Case])
 

@@ -56,6 +56,18 @@ class Runs:
         newest = max((part.last_us for part in posts if part), default=0)
         return self.judge(snapshot, now if newest > epoch_us(last.as_of) else last.as_of)
 
+    def last_name(self) -> str | None:
+        """It changes with every run that is stored, even on the same rows."""
+        last = stored.latest(self._store.snapshot())
+        return last.name if last else None
+
+    def has_changed(self) -> bool:
+        """Whether anything has been written, or the settings edited, since the last run."""
+        snapshot = self._store.snapshot()
+        now = snapshot.seq, msgspec.json.encode(snapshot.settings)
+        last = stored.latest(snapshot)
+        return last is not None and (last.seq, last.settings) != now
+
     def _repeat(self, snapshot: Snapshot, last: stored.StoredRun) -> Result:
         log = self.log_at(snapshot)
         stands = pairings(log.rulings(), log.unmatched()) == last.pairings

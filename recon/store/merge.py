@@ -5,7 +5,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from recon.model.errors import InputError
+from recon.model.errors import ChangedRowError, InputError
 from recon.model.schemas import SCHEMAS, TableName
 from recon.model.sql import Connection, Steps, bind
 from recon.store import indexes
@@ -112,12 +112,12 @@ def _refuse_conflicts(con: Connection, table: TableName) -> None:
 
     first = versions[0]
     others = f" {first['conflicts'] - 1:,} more ids differ too." if first["conflicts"] > 1 else ""
-    remedy = (
-        "Each id may name one row: correct the file, or leave out the outdated one."
-        if first["among_new"]
-        else "If the new version is right, ingest it with --supersede."
-    )
-    raise InputError(
+    problem = (
         f"{schema.id} {first[schema.id]!r} comes in two versions: "
-        f"{'; '.join(told(version) for version in versions)}.{others} {remedy}"
+        f"{'; '.join(told(version) for version in versions)}.{others}"
+    )
+    if not first["among_new"]:
+        raise ChangedRowError(problem)
+    raise InputError(
+        f"{problem} Each id may name one row: correct the file, or leave out the outdated one."
     )

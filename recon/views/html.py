@@ -19,6 +19,7 @@ Tone = Literal["good", "attention", "warning", "neutral"]
 TEMPLATES = Path(__file__).with_name("templates")
 METADATA_KEY = "recon"  # where an output tells `recon report` its verdict
 TEXT_LIMIT = 600  # characters of one value, so that no field can swell a page
+_MONEY = Markup('<span class="rc-money">{} <small>{}</small></span>')
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,7 @@ def templates() -> Environment:
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        auto_reload=False,
         finalize=_readable,
     )
     environment.globals["stylesheet"] = stylesheet
@@ -97,8 +99,8 @@ def money(minor: int | None, currency: str) -> Html:
     """Minor units in major units, with the currency."""
     if minor is None:
         return Html("", numeric=True)
-    text = decimal_text(minor, exponents()[currency])
-    return replace(_macro("money", text, currency), numeric=True)
+    text = decimal_text(int(minor), exponents()[currency])
+    return Html(str(_MONEY.format(text, currency)), numeric=True)
 
 
 def number(text: object) -> Html:

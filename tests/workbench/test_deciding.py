@@ -103,7 +103,7 @@ def test_the_fee_audit_lists_what_passed_the_contract(tmp_path):
 
 def test_a_blocked_period_says_why_and_cannot_be_closed(workbench):
     assert "open fee_netted break" in act(workbench, "tab", page="close")
-    assert not [given for _, given in clicks(workbench) if given.get("form") == "close"]
+    assert "ask_close" not in dict(clicks(workbench))
 
 
 def test_users_text_stays_text_on_every_page_and_in_excel(tmp_path, monkeypatch):
@@ -159,3 +159,41 @@ def test_a_break_that_an_adjustment_cleared_still_opens_with_its_history(workben
     act(workbench, "confirm", why="Booked net")
     screen = act(workbench, "refresh")
     assert "ch_netted Matched" in screen and "Booked net" in screen
+
+
+def test_a_dialog_shows_what_is_at_stake_where_differences_cancel(workbench):
+    screen = act(workbench, "ask", form="write_off", ids=queued(workbench, search="Rt4"))
+    assert "net difference 0.00 USD Without their signs 86.42 USD" in screen
+
+
+def test_a_dialog_is_refused_if_the_run_under_it_was_replaced(workbench):
+    act(workbench, "ask", form="write_off", ids=queued(workbench, search="ch_small"))
+    line = workbench.run.lines.filter(external_ref="ch_small").with_columns(amount=4000)
+    workbench.book.ingest_settlements(line.select(line.columns[:8]), supersede=True)
+    workbench.desk.refresh()
+    workbench.act("confirm", why="Five cents")
+    assert "Nothing was recorded" in text(workbench) and workbench.book.decisions.is_empty()
+
+
+def test_an_export_of_a_screen_that_is_behind_says_so(workbench, monkeypatch):
+    monkeypatch.setattr(workbench, "send", lambda message, buffers: None)
+    workbench.book.reconcile("2026-10-01")
+    assert "The book has changed since this run" in act(workbench, "export")
+
+
+def test_a_period_that_gained_entries_under_the_dialog_is_not_closed(tmp_path):
+    workbench = Workbench(make_book(tmp_path, AUGUST[:1]), "ana")
+    book = workbench.book
+
+    def close_after_an_entry_on(day):
+        act(workbench, "tab", page="close")
+        [given] = [given for action, given in clicks(workbench) if action == "ask_close"]
+        act(workbench, "ask_close", **given)
+        legs = [recon.Leg("bank", 5), recon.Leg("revenue", -5)]
+        book.post(recon.Transaction(day, day, legs, currency="USD"))
+        workbench.act("confirm")
+        return text(workbench)
+
+    assert "2026-08 has other entries" in close_after_an_entry_on("2026-08-20")
+    assert not book.closes
+    assert "2026-08 is closed" in close_after_an_entry_on("2026-09-20")

@@ -9,9 +9,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from recon.model.errors import InputError
+from recon.review.view import changed_error
 from recon.views.html import counted
 from recon.views.workbench import pages, queue
 from recon.views.workbench.forms import FORMS
+from recon.views.workbench.markup import local_time
 from recon.views.workbench.reader import Reader
 from recon.views.workbench.state import Filters, Notice, Place, Question, State
 
@@ -74,29 +76,41 @@ class Controls:
     def ask(self, form: str, ids: list[str] | None = None, pattern: str | None = None) -> None:
         """Open a form on these cases, or on a pattern's, or else on those that are ticked."""
         ids = self._chosen(ids, pattern)
-        totals = self.reader().totals(ids)
-        names = [name for total in totals for name in total["names"]][:3]
+        names = self.reader().names(ids)
         more = f" and {len(ids) - len(names):,} more" * (len(ids) > len(names))
-        self.state.question = Question(form, ids, ", ".join(names) + more, totals)
+        self._ask(form, ids, ", ".join(names) + more, ids, posts=form == "adjust")
 
     def ask_about(self, form: str, target: Any, about: str) -> None:
-        """Open a form on a decision, a suggestion or a matched reference."""
-        self.state.question = Question(form, target, about, [])
+        """Open a form on a decision, suggestions or a matched reference."""
+        ids, posts = [], False
+        if form == "approve":
+            named = self.reader().rows("decision_items", decision=target)
+            ids, posts = [row["break_id"] for row in named], any(row["posts"] for row in named)
+        elif form in ("suggestion", "uneven_suggestion"):
+            found = self.desk.suggestions().select("suggestion_id", "break_ids").rows()
+            chosen = set(target)
+            ids = [break_id for name, group in found if name in chosen for break_id in group]
+        self._ask(form, target, about, ids, posts)
 
     def ask_confident(self) -> None:
         ids = pages.confident(self.desk)
         self.ask_about("suggestion", ids, counted(len(ids), "confident suggestion"))
+
+    def ask_close(self, period: str, as_of: str, name: str, last_day: str) -> None:
+        target, shown = (period, as_of, last_day), self._to_seal(last_day)
+        self.state.question = Question("close", target, name, shown)
 
     def cancel(self) -> None:
         self.state.question = None
 
     def confirm(self, **answers: str) -> None:
         question = self.state.question
-        if not question:  # the second half of a double click
-            return
+        assert question
         if question.form == "close":
-            self._close(*question.target)
+            self._close(question)
             return
+        if question.shown is not self.desk.run:
+            raise changed_error(["the workbench has taken in a newer run"])
         decision = FORMS[question.form].call(self.desk, question.target, answers)
         self.state.question = None
         if decision:
@@ -105,13 +119,16 @@ class Controls:
 
     def refresh(self) -> None:
         self.desk.refresh()
-        self.state.notice = Notice("Up to date with the book.")
+        run = self.desk.run
+        self.state.notice = Notice(f"Up to date with the book, as of {local_time(run.as_of, run)}.")
 
     def export(self) -> None:
-        run = self.desk.run
+        run, is_behind = self.desk.run, self.desk.is_behind
         name = f"breaks-{run.as_of.astimezone(run.settings.zone):%Y-%m-%d}.xlsx"
         count = self._download(name, lambda path: run.export("breaks", path))
-        self.state.notice = Notice(f"Downloaded {name}, with {counted(count, 'open break')}.")
+        text = f"Downloaded {name}, with {counted(count, 'open break')}."
+        stale = " The book has changed since this run: refresh, and export again."
+        self.state.notice = Notice(text + stale, "warning") if is_behind else Notice(text)
 
     def export_adjustments(self, ids: list[str] | None = None, pattern: str | None = None) -> None:
         chosen, name = self._chosen(ids, pattern), "adjustments.csv"
@@ -127,6 +144,15 @@ class Controls:
     def dismiss(self) -> None:
         self.state.notice = None
 
+    def _ask(self, form: str, target: Any, about: str, ids: list[str], posts: bool) -> None:
+        totals = self.reader().totals(ids) if form not in ("assign", "comment") else []
+        legs = []
+        if posts:
+            unbooked = self.desk.adjustments(ids).remove(status="booked")
+            sums = unbooked.select("currency", "account", "amount").group_by("currency", "account")
+            legs = sums.sum().sort("currency", "account").to_dicts()
+        self.state.question = Question(form, target, about, self.desk.run, totals, legs)
+
     def _chosen(self, ids: list[str] | None, pattern: str | None) -> list[str]:
         ids = self.desk.pattern_breaks(pattern) if pattern else ids or sorted(self.state.picked)
         if not ids:
@@ -139,7 +165,14 @@ class Controls:
             self.send_file(name, Path(folder, name).read_bytes())
         return written
 
-    def _close(self, period: str, as_of: str) -> None:
+    def _to_seal(self, last_day: str) -> object:
+        """Entries after the period, which a live ledger adds all the time, change none of this."""
+        return self.book.settings, self.book.balances(last_day).rows()
+
+    def _close(self, question: Question) -> None:
+        period, as_of, last_day = question.target
+        if self._to_seal(last_day) != question.shown:
+            raise changed_error([f"{period} has other entries or settings"])
         marker = self.book.close(period, as_of or None)
         self.state.question, self.state.notice = None, Notice(f"{marker.period} is closed.")
         self.check_close(period, as_of)

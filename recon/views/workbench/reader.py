@@ -99,6 +99,10 @@ class Reader:
         bind_rows(self.con, "workbench_picked", break_ids, "VARCHAR")
         return self.rows("totals")
 
+    def names(self, break_ids: list[str]) -> list[str]:
+        bind_rows(self.con, "workbench_picked", break_ids, "VARCHAR")
+        return [row["name"] for row in self.rows("first_names")]
+
     def need_words(self) -> None:
         """Table ``worded_cases``. Decisions are joined to it when it is read, so it stays true."""
         if "words" not in self._made:

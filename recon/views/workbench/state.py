@@ -41,12 +41,14 @@ class Notice:
 
 @dataclass(frozen=True)
 class Question:
-    """An open dialog. Its target is fixed when it opens, so it acts on what it showed."""
+    """An open dialog. It acts on what it showed: ``shown`` must be the same at Confirm."""
 
     form: str
     target: Any
     about: str
-    totals: list[dict[str, Any]]
+    shown: object
+    totals: list[dict[str, Any]] = field(default_factory=list)
+    legs: list[dict[str, Any]] = field(default_factory=list)
 
 
 @dataclass

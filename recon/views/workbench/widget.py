@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 _HERE = Path(__file__).parent
 # These leave the page's rows as they are, so nothing is fetched again.
-_KEEP_ROWS = {"pick", "pick_all", "pick_none", "ask", "ask_about", "cancel", "dismiss"}
+_KEEP_ROWS = {"pick", "pick_all", "pick_none", "ask", "ask_about", "ask_close", "cancel", "dismiss"}
 
 
 class Workbench(anywidget.AnyWidget):
@@ -58,6 +58,8 @@ class Workbench(anywidget.AnyWidget):
     def act(self, action: str, /, **arguments: Any) -> None:
         """Do what a click does: call that method of ``Controls``. An error shows in the widget."""
         state, trail = self.state, self.state.trail
+        if action in ("confirm", "cancel") and not state.question:
+            return  # the second half of a double click, which must leave the first one's answer
         state.notice = None
         try:
             getattr(self._controls, action)(**arguments)
@@ -91,7 +93,7 @@ class Workbench(anywidget.AnyWidget):
 
     def _chores_of(self, reader: Reader) -> list[Callable[[], object]]:
         def compile_templates() -> None:
-            for name in templates().list_templates():
+            for name in templates().list_templates(["html"]):
                 templates().get_template(name)
 
         desk = self.desk
@@ -122,19 +124,22 @@ class Workbench(anywidget.AnyWidget):
         return frame | PAGES[place.page](sources, **place.arguments)
 
     def _render(self, with_page: bool = True) -> str:
-        values = self._context | {"state": self.state, "run": self.desk.run}
-        page = f"{self.state.place.page}.html"
-        return (
-            templates()
-            .get_template("frame.html")
-            .render(
-                values,
-                page=page if with_page else None,
-                title=self.desk.run.settings.company or self.book.folder.resolve().name,
-                desk=self.desk,
-                tabs=TABS,
-                forms=FORMS,
-            )
+        try:
+            is_behind, problem = self.desk.is_behind, None
+        except ReconError as error:  # such as a typo in recon.toml
+            is_behind, problem = False, str(error)
+        frame = templates().get_template("workbench/frame.html")
+        return frame.render(
+            self._context,
+            state=self.state,
+            run=self._reader.run,
+            page=f"workbench/{self.state.place.page}.html" if with_page else None,
+            title=self._reader.run.settings.company or self.book.folder.name,
+            desk=self.desk,
+            is_behind=is_behind,
+            problem_of_book=problem,
+            tabs=TABS,
+            forms=FORMS,
         )
 
     def _report(self, error: Exception) -> None:

@@ -50,7 +50,7 @@ function render({ model, el }) {
   root.dataset.lmSuppressShortcuts = "true"; // or "d, d" in a list would delete the cell
   el.append(root);
   let unanswered = 0;
-  let typedIn, typing, idle;
+  let typedIn, typing, idle, beganInDialog;
 
   function send(action, args = {}) {
     clearTimeout(idle);
@@ -90,6 +90,11 @@ function render({ model, el }) {
   }
 
   root.addEventListener("click", (event) => {
+    // The second half of a double click must not land on a dialog that the first opened, nor on
+    // the page that it uncovered.
+    const isInDialog = Boolean(event.target.closest("dialog"));
+    if (event.detail < 2) beganInDialog = isInDialog;
+    else if (isInDialog || beganInDialog) return event.preventDefault();
     const target = event.target.closest("[data-does]");
     const isSelectingText = target?.nodeName === "TR" && !getSelection().isCollapsed;
     if (!target || isSelectingText) return;
@@ -97,7 +102,11 @@ function render({ model, el }) {
     send(...JSON.parse(target.dataset.does));
   });
   // The notebook would swallow Enter, which here submits a form or presses a button.
-  root.addEventListener("keydown", (event) => event.stopPropagation());
+  root.addEventListener("keydown", (event) => {
+    event.stopPropagation();
+    // Held down, it would open a dialog and confirm it too.
+    if (event.key === "Enter" && event.repeat && event.target.nodeName !== "TEXTAREA") event.preventDefault();
+  });
   root.addEventListener("submit", (event) => {
     event.preventDefault();
     typedIn = null;

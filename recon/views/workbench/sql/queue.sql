@@ -1,7 +1,7 @@
 -- Which cases pass the queue's filters? One row a case.
 SELECT
     break_id, bucket, external_ref, gateway, currency, difference, age_days, explanation, is_break,
-    owner, comments, pending, lapsed, outcome
+    gateway_amount, gateway_currency, owner, comments, pending, lapsed, outcome
 FROM worded_cases
 LEFT JOIN noted_cases USING (break_id)
 LEFT JOIN decided USING (break_id)

@@ -1,8 +1,8 @@
--- What do the chosen cases come to? One row a currency.
+-- What do the chosen cases come to? One row a currency. Differences that cancel are still at stake.
 SELECT
     currency, count(*) AS cases, sum(difference) AS difference,
-    min(coalesce(external_ref, break_id), 3) AS names
-FROM cases
+    sum(abs(difference::HUGEINT)) AS unsigned
+FROM case_differences
 WHERE break_id IN (SELECT unnest(getvariable('workbench_picked')))
 GROUP BY currency
 ORDER BY currency
