@@ -105,7 +105,7 @@ class Desk(Page):
 
     def history(self, break_id: str | None = None) -> pl.DataFrame:
         """The decisions on one break, or all, newest first."""
-        return self.run.sql(steps.text("history"), break_id=break_id)
+        return frame(self._view.con, steps.text("history"), {"break_id": break_id})
 
     def adjustments(self, ids: Ids | None = None) -> pl.DataFrame:
         """One row a leg of the entries that clear these breaks, or all that have one."""

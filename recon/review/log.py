@@ -38,7 +38,7 @@ class Case(Struct, frozen=True, omit_defaults=True):
     gateway: str | None = None
     external_ref: str | None = None
     part: int = 0
-    # A currency mismatch alone has these. ``sides`` is ledger minus gateway, by currency.
+    # Only a currency mismatch has these. ``sides`` is ledger minus gateway, by currency.
     gateway_currency: str | None = None
     sides: dict[str, int] = {}
 

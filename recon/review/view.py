@@ -83,7 +83,7 @@ class View:
     @property
     def is_behind(self) -> bool:
         has_newer_run = self._as_of is None and self._runs.last_name() != self._last_run
-        return has_newer_run or self.store.journal.head() > self.log.seq or self.rows_moved()
+        return self.rows_moved() or has_newer_run or self.store.journal.head() > self.log.seq
 
     def rows_moved(self, cases: Sequence[Case] = ()) -> bool:
         """Whether something written since the run may have changed it, or these cases of it."""

@@ -1,5 +1,6 @@
 """In real JupyterLab: the screen never passes off an old run, or a refusal, as what is so."""
 
+import re
 import shutil
 
 import polars as pl
@@ -72,7 +73,8 @@ def test_a_typo_in_the_settings_is_named_and_the_workbench_goes_on(book, screen)
     screen.click("Cancel")
     screen.tab("Overview")
     screen.click("Refresh")
-    expect(screen.all.get_by_role("alert")).to_contain_text("aproval")
+    expect(screen.all).to_have_attribute("aria-busy", "false")
+    expect(screen.all.get_by_role("alert")).to_contain_text(re.compile("out of date.*aproval"))
 
     (book.folder / "recon.toml").write_text(SETTINGS)
     screen.click("Refresh")
@@ -93,7 +95,7 @@ def test_a_double_click_on_confirm_leaves_the_refusal(book, screen, reported, is
     if is_answered_between:  # the second click lands on whatever the dialog uncovers
         button.click()
         expect(screen.dialog).to_have_count(0)
-        screen.rows.first.hover()
+        screen.all.get_by_role("tab", name="Overview").hover()
         screen.page.mouse.down(click_count=2)
         screen.page.mouse.up(click_count=2)
     else:

@@ -1,11 +1,18 @@
 -- Is the id a reference or a payout? It is then in `asked_refs`, whose rows this counts.
 INSERT INTO asked_refs
-SELECT getvariable('asked')
-WHERE EXISTS (FROM payout_facts WHERE payout_id = getvariable('asked'))
-    OR EXISTS (FROM cases WHERE external_ref = getvariable('asked'))
-    OR EXISTS (FROM outcomes WHERE ref = getvariable('asked'))
-    OR EXISTS (FROM stored_settlements WHERE external_ref = getvariable('asked'))
-    OR EXISTS (FROM stored_ledger WHERE external_ref = getvariable('asked'));
+FROM (
+    SELECT payout_id AS ref FROM payout_facts
+    UNION ALL
+    SELECT external_ref FROM cases
+    UNION ALL
+    SELECT ref FROM outcomes
+    UNION ALL
+    SELECT external_ref FROM stored_settlements
+    UNION ALL
+    SELECT external_ref FROM stored_ledger
+)
+WHERE ref = getvariable('asked')
+LIMIT 1;
 
 INSERT INTO asked_ids VALUES (getvariable('asked'));
 SELECT count(*) FROM asked_refs;
