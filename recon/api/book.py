@@ -15,16 +15,16 @@ from recon.api.ingested import Ingested, batches_table
 from recon.api.page import Block, Page
 from recon.api.run import Run
 from recon.api.verification import Verification, verify_book
-from recon.closing import changes
+from recon.closing import changes, setting_changes
 from recon.closing.blockers import CloseRefusedError
 from recon.closing.pack import write_pack
-from recon.closing.records import Marker, closed_period, closes_of, snapshot_at
+from recon.closing.records import Marker, closed_period, closes_of, standing_at
 from recon.ledger import Posted, Poster, Transaction, balances
 from recon.ledger.bulk import post_frame
 from recon.ledger.postings import Postings
 from recon.matching.result import Result
 from recon.matching.stored import Alert
-from recon.model.calendars import When, parse_date, parse_when
+from recon.model.calendars import When, parse_date, parse_when, refuse_future
 from recon.model.errors import InputError
 from recon.model.export import write_table
 from recon.model.money import LIMIT_MINOR, currency_code
@@ -100,6 +100,7 @@ class Book(Page):
             raise InputError(f"{amount!r} is not a 64-bit whole number. Give minor units: 2813.")
         name = self.settings.gateway_name(gateway)
         balance = Balance(name, parse_date(day), currency_code(currency), amount)
+        refuse_future("The balance", balance.day, self.settings.zone)
         self.store.journal.append("balance", balance)
         return balance
 
@@ -133,7 +134,10 @@ class Book(Page):
             "from_scratch": from_scratch or every_row,
             "remember": remember and not every_row,
         }
-        return self._run(self._runs.judge(snapshot, moment, every_row=every_row, **options))
+        result = self._runs.judge(snapshot, moment, every_row=every_row, **options)
+        if remember:
+            setting_changes.record(self.store, snapshot.settings)
+        return self._run(result)
 
     def last_run(self) -> Run:
         """The last run, on the rows and settings that it had. With none yet, a run as of now."""
@@ -178,11 +182,11 @@ class Book(Page):
 
     def balances(self, as_of: When | None = None) -> pl.DataFrame:
         """One row an account and currency, now, or at a time, or at the end of a date."""
-        return balances.as_frame(balances.balances(*self._at(as_of)))
+        return balances.as_frame(balances.balances(*standing_at(self.store, as_of)))
 
     def trial_balance(self, as_of: When | None = None) -> pl.DataFrame:
         """Each account's balance in a ``debit`` or a ``credit`` column, both positive."""
-        return balances.in_two_columns(balances.trial_balance(*self._at(as_of)))
+        return balances.in_two_columns(balances.trial_balance(*standing_at(self.store, as_of)))
 
     def at_gateways(self, as_of: When | None = None) -> pl.DataFrame:
         """How much money is at each gateway: by the ledger, and by the gateway's own lines."""
@@ -222,18 +226,29 @@ class Book(Page):
         return status.marker
 
     def close_status(
-        self, period: str | None = None, as_of: When | None = None, *, close: bool = False
+        self,
+        period: str | None = None,
+        as_of: When | None = None,
+        *,
+        close: bool = False,
+        confirm: Callable[[str], object] | None = None,
     ) -> CloseStatus:
         """Where a period stands; by default, the next to close. Only ``close`` changes the book."""
-        return close_status(self.store, self._runs.judge, period, as_of, close)
+        return close_status(self.store, self._runs.judge, period, as_of, close, confirm)
 
     def late_changes(self) -> changes.Changes:
         """Entries of closed periods that have changed, and that nobody has carried forward."""
         return changes.late_changes(self.store, self.snapshot())
 
-    def carry(self, why: str, who: str | None = None) -> changes.Changes:
+    def carry(
+        self,
+        why: str,
+        who: str | None = None,
+        *,
+        confirm: Callable[[changes.Changes], object] | None = None,
+    ) -> changes.Changes:
         """Carry the late changes into the open period, as a prior-period adjustment."""
-        return changes.carry(self.store, person(who), why)
+        return changes.carry(self.store, person(who), why, confirm)
 
     def verify(self, period: str | None = None, *, against: Inputs | None = None) -> Verification:
         """Recompute every close, or one. ``against`` is a fresh export of the ledger, or a URL."""
@@ -271,10 +286,6 @@ class Book(Page):
     def _run(self, result: Result) -> Run:
         late = changes.late_changes(self.store, result.snapshot)
         return Run(result, [Alert("closed_period_changed", late.message)] if late else [], self)
-
-    def _at(self, as_of: When | None) -> tuple[Snapshot, datetime]:
-        moment = parse_when(as_of, self.settings.zone)
-        return snapshot_at(self.store, moment), moment
 
 
 def open(folder: str | os.PathLike[str] | None = None) -> Book:

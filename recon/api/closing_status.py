@@ -5,26 +5,25 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import asdict
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 from recon.api.page import Block, Page, Table, counted
 from recon.api.run import Run
 from recon.closing import closer
 from recon.closing.changes import Changes
-from recon.closing.closer import Standing, in_transit_query
+from recon.closing.closer import Judge, Standing, in_transit_query
 from recon.closing.figures import Figures, figures_of
 from recon.closing.periods import Period, parse_period
 from recon.closing.records import closes_of, next_period
 from recon.closing.sections import load_prior_period
+from recon.closing.setting_changes import SettingChange, setting_changes
 from recon.ledger.balances import AccountBalance, trial_balance
-from recon.matching.result import Result
 from recon.model.calendars import When, parse_when
 from recon.model.errors import InputError
 from recon.model.money import format_money
 from recon.model.sql import frame
 from recon.store import ingest
-from recon.store.snapshot import Snapshot
 from recon.store.store import Store
 from recon.store.tables import scan
 
@@ -32,7 +31,6 @@ if TYPE_CHECKING:
     import polars as pl
 
 _SHOWN_MAX = 50
-Judge = Callable[[Snapshot, datetime], Result]
 
 
 class CloseStatus(Page):
@@ -41,14 +39,26 @@ class CloseStatus(Page):
     def __init__(self, store: Store, standing: Standing, judge: Judge) -> None:
         self._store, self._standing, self._judge = store, standing, judge
         self.period, self.blockers = standing.period, standing.blockers
-        self.changes = standing.changes
+        self.changes, self.unsealed = standing.changes, standing.unsealed
         close = standing.close
         self.marker = close.marker if close else None
-        self.snapshot = store.snapshot(close.journal_seq) if close else standing.snapshot
+        self.snapshot = close.snapshot(store) if close else standing.snapshot
         self.settings = self.snapshot.settings
         earlier = [c for c in closes_of(self.snapshot) if c.period_end < self.period.first_day]
         self._last = earlier[-1] if earlier else None
         self.since_seq = self._last.journal_seq if self._last else 0
+
+    @property
+    def as_of(self) -> datetime:
+        """The moment as of which the period is judged, or was at its close, in the book's zone."""
+        judged = self.marker or self._standing.result
+        assert judged
+        return judged.as_of.astimezone(self.settings.zone)
+
+    @property
+    def setting_changes(self) -> list[SettingChange]:
+        """Those since the last close that can clear a break."""
+        return setting_changes(self.snapshot, self.since_seq)
 
     @cached_property
     def judged(self) -> Run | None:
@@ -70,7 +80,7 @@ class CloseStatus(Page):
     def last_period(self) -> tuple[Period, dict[str, Figures]]:
         """The period before, with its figures as closed if it was."""
         if self._last and (self.period.first_day - self._last.period_end).days == 1:
-            snapshot = self._store.snapshot(self._last.journal_seq)
+            snapshot = self._last.snapshot(self._store)
             return self._last.period, figures_of(snapshot, self._last.period)
         before = self.period.before(self.settings.zone)
         return before, figures_of(self.snapshot, before)
@@ -105,16 +115,19 @@ class CloseStatus(Page):
         days = {"period_start": str(self.period.first_day), "period_end": str(self.period.last_day)}
         blockers = [asdict(blocker) for blocker in self.blockers]
         marker = self.marker.to_dict() if self.marker else days
-        return marker | {"closed": bool(self.marker), "blockers": blockers}
+        notes = {"notes": self._notes()} if self._notes() else {}
+        return marker | {"closed": bool(self.marker), "blockers": blockers} | notes
 
     def blocks(self) -> list[Block]:
         reasons = [(f"- {blocker.message}",) for blocker in self.blockers]
+        as_of = f"{self.as_of:%Y-%m-%d %H:%M %Z}"
         if not (marker := self.marker):
             verdict = "cannot be closed:" if reasons else "can be closed."
-            return [Table(f"{self.period} {verdict}", (), reasons)]
+            return [Table(f"As of {as_of}, {self.period} {verdict}", (), reasons), *self._notes()]
         net = [format_money(n, code) for code, n in sorted(marker.net_minor_units.items())]
         rows = [
             ("closed at", f"{marker.closed_at.astimezone(self.settings.zone):%Y-%m-%d %H:%M %Z}"),
+            ("judged as of", as_of),
             ("entries", f"{marker.entry_count:,}"),
             ("net on clearing", ", ".join(net) or "nothing"),
             ("checksum", marker.checksum),
@@ -124,16 +137,26 @@ class CloseStatus(Page):
         notes = [blocker.message for blocker in self.blockers] or [advice]
         return [Table(f"{self.period} is closed.", (), rows), *notes]
 
+    def _notes(self) -> list[str]:
+        """What to know before closing, though it blocks nothing."""
+        notes = [self.unsealed, *(f"Setting changed: {c}." for c in self.setting_changes)]
+        return [] if self.marker else [note for note in notes if note]
+
 
 def close_status(
-    store: Store, judge: Judge, period: str | None, as_of: When | None, close: bool
+    store: Store,
+    judge: Judge,
+    period: str | None,
+    as_of: When | None,
+    close: bool,
+    confirm: Callable[[str], object] | None,
 ) -> CloseStatus:
     if close and not period:
         raise InputError("Name the period to close, such as 2026-09: a close is for good.")
     zone = store.settings.zone
     moment = parse_when(as_of, zone)
     chosen = parse_period(period, moment, zone) if period else next_period(ingest.current(store))
-    act = closer.close if close else closer.assess
+    act = partial(closer.close, confirm=confirm) if close else closer.assess
     return CloseStatus(store, act(store, chosen, None if as_of is None else moment, judge), judge)
 
 

@@ -12,6 +12,7 @@ import duckdb
 
 from recon.api.page import Block, Page, Table, counted
 from recon.api.story import Story
+from recon.closing.setting_changes import since_last_ingest
 from recon.matching.result import Result
 from recon.matching.stored import Alert
 from recon.matching.story import gather
@@ -76,6 +77,11 @@ class Run(Page):
                 "fees, since the ledger is an extract of the clearing account"
             )
         return limits
+
+    @property
+    def setting_changes(self) -> list[str]:
+        """Settings that can clear a break, and that have changed since the last ingest."""
+        return [str(change) for change in since_last_ingest(self.result.snapshot)]
 
     @property
     def break_counts(self) -> dict[str, int]:
@@ -181,7 +187,7 @@ class Run(Page):
             "alerts": [{"kind": alert.kind, "message": alert.message} for alert in self.alerts],
             "bridge": self.result.bridges(),
             "not_checked": self.not_checked,
-        }
+        } | ({"setting_changes": changed} if (changed := self.setting_changes) else {})
 
     def blocks(self) -> list[Block]:
         return summary_blocks(self.summary())
@@ -197,6 +203,7 @@ def summary_blocks(summary: dict[str, Any]) -> list[Block]:
     ]
     blocks += [f"Alert, {alert['kind']}: {alert['message']}" for alert in alerts]
     blocks += [f"Not checked: {limit}." for limit in summary["not_checked"]]
+    blocks += [f"Setting changed: {change}." for change in summary.get("setting_changes", ())]
     if breaks:
         blocks.append(Table("Breaks", (), [(name, f"{n:,}") for name, n in breaks.items()], [1]))
     for bridge in summary["bridge"]:

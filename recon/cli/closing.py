@@ -1,5 +1,6 @@
 """Commands that close a period and prove it."""
 
+import sys
 from dataclasses import asdict
 from pathlib import Path
 
@@ -7,6 +8,13 @@ import click
 
 import recon
 from recon.cli.common import Outcome, answers, as_of_option, book_option
+
+
+def _confirm(consequence: str) -> None:
+    """Say it before it happens, and where a person is there to answer, ask."""
+    click.echo(consequence, err=True)
+    if sys.stdin.isatty() and not click.confirm("This cannot be undone. Go on?", err=True):
+        raise recon.InputError("Stopped, and nothing was changed.")
 
 
 @click.command()
@@ -20,7 +28,7 @@ def close(period: str, as_of: str | None, preview: bool, folder: Path) -> Outcom
 
     PERIOD is 2026-09, 2026-09-01..2026-09-28 or last-month. Closing again gives the same marker.
     """
-    status = recon.open(folder).close_status(period, as_of, close=not preview)
+    status = recon.open(folder).close_status(period, as_of, close=not preview, confirm=_confirm)
     return Outcome(status.to_dict(), str(status), bool(status.blockers))
 
 
@@ -55,8 +63,13 @@ def carry(why: str, who: str | None, folder: Path) -> Outcome:
     """
     from recon.api.closing_status import changes_table
     from recon.api.page import as_text
+    from recon.closing.changes import Changes
 
-    changes = recon.open(folder).carry(why, who)
+    def confirm(late: Changes) -> None:
+        if sys.stdin.isatty():
+            _confirm(as_text([changes_table("To carry into the open period", late)]))
+
+    changes = recon.open(folder).carry(why, who, confirm=confirm)
     table = changes_table("Carried into the open period", changes)
     text = as_text([table]) if changes else "No closed period has changed: nothing to carry."
     return Outcome(asdict(changes), text)
@@ -76,7 +89,7 @@ def audit_pack(period: str, out: Path, folder: Path) -> Outcome:
     def render(into: Path) -> Path:
         from recon.views.notebooks_report import write_report
 
-        return write_report("close_report", folder, {"period": period, "close": False}, into).path
+        return write_report("close_report", folder, {"period": period}, into).path
 
     marker = recon.open(folder).audit_pack(period, out, render)
     return Outcome(

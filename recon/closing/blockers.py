@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from datetime import date, datetime
 
 from recon.closing.periods import Period
-from recon.closing.records import closes_of
+from recon.closing.records import closes_of, next_period
+from recon.ledger.balances import entries_by_day
 from recon.matching.result import Result
 from recon.model.calendars import DAY
 from recon.model.errors import RefusedError
@@ -46,6 +47,27 @@ def calendar_blockers(snapshot: Snapshot, period: Period, as_of: datetime) -> It
             yield Blocker("overlap", f"The books are closed up to {last.period_end}. {remedy}")
         elif period.first_day > opens:
             yield Blocker("gap", f"It would leave a gap after {last.period}. {remedy}")
+
+
+def first_close(snapshot: Snapshot, period: Period) -> tuple[list[Blocker], str | None]:
+    """Its blockers, and what it leaves unsealed: nothing before a first close can be closed."""
+    if closes_of(snapshot):
+        return [], None
+    days = entries_by_day(snapshot)
+    if not any(period.first_day <= day <= period.last_day for day in days):
+        message = (
+            f"The ledger has no entry in {period}, so it cannot be the first period closed. "
+            f"Start with {next_period(snapshot)}."
+        )
+        return [Blocker("no_entries", message)], None
+    if not (earlier := {day: count for day, count in days.items() if day < period.first_day}):
+        return [], None
+    count = sum(earlier.values())
+    return [], (
+        f"This first close leaves {count:,} earlier {'entry' if count == 1 else 'entries'}, from "
+        f"{min(earlier)} on, in no seal for good. To seal them too, close "
+        f"{min(earlier)}..{period.first_day - DAY} first."
+    )
 
 
 def run_blockers(judged: Result, today: Result, period: Period) -> Iterator[Blocker]:

@@ -1,5 +1,6 @@
 """Entries of a closed period that were added, removed or altered afterwards."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
@@ -75,8 +76,13 @@ def late_changes(store: Store, snapshot: Snapshot, *, cached: bool = True) -> Ch
     return _listed_in(path, snapshot)
 
 
-def carry(store: Store, who: str, why: str) -> Changes:
-    """Record that the late changes belong to the open period, as a prior-period adjustment."""
+def carry(
+    store: Store, who: str, why: str, confirm: Callable[[Changes], object] | None = None
+) -> Changes:
+    """Record that the late changes belong to the open period, as a prior-period adjustment.
+
+    ``confirm`` is shown the very changes that will be carried, and stops that by raising.
+    """
     if not who.strip() or not why.strip():
         raise InputError("Carrying changes forward needs a name and a reason: --who and --why.")
     while True:
@@ -88,6 +94,8 @@ def carry(store: Store, who: str, why: str) -> Changes:
             comparison.write(path := stage.new_path())
             if not (changes := _listed_in(path, snapshot)):
                 return changes
+            if confirm:
+                confirm(changes)
             stage.publish([file := stage.add(path)])
         event = Carry(
             who=who.strip(),

@@ -7,10 +7,10 @@ from datetime import UTC, datetime
 
 import msgspec
 
-from recon.closing.blockers import Blocker, calendar_blockers, run_blockers
+from recon.closing.blockers import Blocker, calendar_blockers, first_close, run_blockers
 from recon.closing.changes import Changes, late_changes
 from recon.closing.periods import Period
-from recon.closing.records import Close, close_of, closes_of
+from recon.closing.records import Close, close_of, closes_of, sealed_settings
 from recon.closing.sections import Sealed
 from recon.closing.verify import check_files
 from recon.ledger.balances import movements
@@ -18,7 +18,6 @@ from recon.matching.result import Result
 from recon.model.calendars import TICK, epoch_us
 from recon.model.errors import InputError, RefusedError
 from recon.model.progress import progress
-from recon.model.settings import Settings
 from recon.model.sql import Steps, bind
 from recon.store import ingest
 from recon.store.files import staging
@@ -42,9 +41,15 @@ class Standing:
     changes: Changes
     close: Close | None = None
     result: Result | None = None
+    unsealed: str | None = None  # what a first close would leave out
 
 
 def assess(store: Store, period: Period, as_of: datetime | None, judge: Judge) -> Standing:
+    if as_of and as_of > datetime.now(UTC):
+        raise InputError(
+            f"A close cannot be judged as of {as_of:%Y-%m-%d %H:%M} UTC, which has not come. "
+            "Leave --as-of out to judge as of now."
+        )
     snapshot = ingest.current(store)
     changes = late_changes(store, snapshot)
     blockers = [Blocker("closed_period_changed", changes.message)] if changes else []
@@ -54,26 +59,32 @@ def assess(store: Store, period: Period, as_of: datetime | None, judge: Judge) -
         # Were the time zone changed in between, some hours would fall in two periods or in none.
         if (period.first_day - last.period_end).days == 1:
             period = replace(period, starts_at=last.ends_at + TICK)
-    now = datetime.now(UTC)
-    if as_of and as_of > now:
-        raise InputError(
-            f"A close cannot be judged as of {as_of:%Y-%m-%d %H:%M} UTC, which has not come. "
-            "Leave --as-of out to judge as of now."
-        )
-    today = judge(snapshot, now)
+    today = judge(snapshot, datetime.now(UTC))
     result = judge(snapshot, as_of) if as_of else today
-    blockers += calendar_blockers(snapshot, period, result.as_of)
+    empty, unsealed = first_close(snapshot, period)
+    blockers += (*calendar_blockers(snapshot, period, result.as_of), *empty)
     blockers += run_blockers(result, today, period)
-    return Standing(period, snapshot, blockers, changes, result=result)
+    return Standing(period, snapshot, blockers, changes, result=result, unsealed=unsealed)
 
 
-def close(store: Store, period: Period, as_of: datetime | None, judge: Judge) -> Standing:
-    """Close the period unless something blocks it. One journal commit does it, or nothing does."""
+def close(
+    store: Store,
+    period: Period,
+    as_of: datetime | None,
+    judge: Judge,
+    confirm: Callable[[str], object] | None = None,
+) -> Standing:
+    """Close the period unless something blocks it. One journal commit does it, or nothing does.
+
+    ``confirm`` is told beforehand what a first close leaves unsealed, and stops it by raising.
+    """
     for _ in range(_ATTEMPTS_MAX):
         ingest.move_posts(store)  # so that no later move looks like a change to the period
         standing = assess(store, period, as_of, judge)
         if standing.blockers or not standing.result:
             return standing
+        if confirm and standing.unsealed:
+            confirm(standing.unsealed)
         sealed = _seal(standing.result, standing.period)
         with store.journal.locked():
             if _still_stands(store, standing.snapshot, standing.period):
@@ -89,13 +100,6 @@ def in_transit_query(result: Result, period: Period) -> str:
     """For the result's connection: the items that the period hands to the next."""
     bind(result.con, ends_at=period.ends_at)
     return _steps.text("in_transit")
-
-
-def sealed_settings(settings: Settings) -> str:
-    """All but [exposure], which has no bearing on the books and may hold keys."""
-    tables = msgspec.to_builtins(settings)
-    del tables["exposure"]
-    return msgspec.json.format(msgspec.json.encode(tables, order="sorted")).decode() + "\n"
 
 
 def _seal(result: Result, period: Period) -> Close:

@@ -8,8 +8,10 @@ import msgspec
 from msgspec import Struct
 
 from recon.closing.periods import Period, parse_period
-from recon.model.calendars import DAY, from_epoch_us
+from recon.ledger.balances import entries_by_day
+from recon.model.calendars import DAY, When, end_of, parse_when
 from recon.model.errors import InputError
+from recon.model.settings import Settings
 from recon.store import ingest
 from recon.store.files import File
 from recon.store.snapshot import Snapshot
@@ -68,6 +70,14 @@ class Close(Marker, frozen=True, kw_only=True):
     def marker(self) -> Marker:
         return Marker(**{name: getattr(self, name) for name in Marker.__struct_fields__})
 
+    @property
+    def own_settings(self) -> Settings:
+        return msgspec.json.decode(self.settings, type=Settings)
+
+    def snapshot(self, store: Store) -> Snapshot:
+        """The rows and the settings that were sealed."""
+        return store.snapshot(self.journal_seq, self.own_settings)
+
 
 class Carry(Struct, frozen=True, kw_only=True):
     """The ``carry`` event. It answers for every late change up to ``journal_seq``."""
@@ -78,6 +88,13 @@ class Carry(Struct, frozen=True, kw_only=True):
     journal_seq: int
     entry_count: int
     changes: File
+
+
+def sealed_settings(settings: Settings) -> str:
+    """All but [exposure], which has no bearing on the books and may hold keys."""
+    tables = msgspec.to_builtins(settings)
+    del tables["exposure"]
+    return msgspec.json.format(msgspec.json.encode(tables, order="sorted")).decode() + "\n"
 
 
 def closes_of(snapshot: Snapshot) -> list[Close]:
@@ -107,14 +124,19 @@ def next_period(snapshot: Snapshot) -> Period:
     zone = snapshot.settings.zone
     if closes := closes_of(snapshot):
         return Period.to_month_end(closes[-1].period_end + DAY, zone)
-    times = [part.first_us for part in snapshot.parts("ledger")]
-    first = from_epoch_us(min(times)) if times else datetime.now(UTC)
-    day = snapshot.settings.start_date or first.astimezone(zone).date()
-    return Period.to_month_end(day.replace(day=1), zone)
+    start = snapshot.settings.start_date or date.min
+    days = (day for day in entries_by_day(snapshot) if day >= start)
+    return Period.to_month_end(min(days, default=datetime.now(zone).date()).replace(day=1), zone)
 
 
-def snapshot_at(store: Store, moment: datetime) -> Snapshot:
-    """The rows whose balances stand at a moment: a closed date keeps those of its close."""
+def standing_at(store: Store, as_of: When | None) -> tuple[Snapshot, datetime]:
+    """The book whose balances stand then. A closed date keeps its sealed rows and instants."""
     snapshot = ingest.current(store)
-    close = next((close for close in closes_of(snapshot) if moment <= close.ends_at), None)
-    return store.snapshot(close.journal_seq) if close else snapshot
+    for close in closes_of(snapshot):
+        zone = close.own_settings.zone
+        moment = parse_when(as_of, zone)
+        if moment == end_of(close.period_end, zone):  # the zone's rules may have changed since
+            moment = close.ends_at
+        if moment <= close.ends_at:
+            return close.snapshot(store), moment
+    return snapshot, parse_when(as_of, snapshot.settings.zone)

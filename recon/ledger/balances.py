@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from typing import TYPE_CHECKING
 
 from recon.ledger.transactions import Entry
@@ -80,6 +80,12 @@ def movements(snapshot: Snapshot, first: datetime, last: datetime) -> list[Accou
         if row.entries:
             moved.append(row)
     return moved
+
+
+def entries_by_day(snapshot: Snapshot) -> dict[date, int]:
+    tables = snapshot.tables()
+    indexes.totals_view(tables, "ledger", "account_days", snapshot.parts("ledger"))
+    return dict(_steps.run(tables.con, "entries_by_day").fetchall())
 
 
 def refuse_overflow(snapshot: Snapshot, legs: list[Entry]) -> None:

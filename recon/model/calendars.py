@@ -65,6 +65,11 @@ def end_of(day: date, zone: Zone) -> datetime:
     return start_of(day + DAY, zone) - TICK
 
 
+def refuse_future(what: str, day: date, zone: Zone) -> None:
+    if day > (today := datetime.now(zone).date()):
+        raise InputError(f"{what} names {day}, a day that has not come. Give {today} or earlier.")
+
+
 def parse_date(value: str | date) -> date:
     if isinstance(value, date):
         return value.date() if isinstance(value, datetime) else value

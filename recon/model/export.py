@@ -14,6 +14,7 @@ from typing import Any
 from recon.model.errors import InputError
 from recon.model.money import exponents
 from recon.model.sql import Connection, frame, quoted
+from recon.model.zones import Zone
 
 EXCEL_ROWS = 1_048_575
 _EXCEL_TEXT = 32_767
@@ -69,24 +70,32 @@ def _csv(con: Connection, query: str, path: Path, name: str) -> int:
 
 
 def _workbook(con: Connection, query: str, path: Path, name: str) -> int:
-    import polars as pl
     from xlsxwriter import Workbook
 
     count = int(con.execute(f"SELECT count(*) FROM ({query})").fetchall()[0][0])
     if count > EXCEL_ROWS:
         raise InputError(f"A sheet holds {EXCEL_ROWS:,} rows, not {count:,}. Use .csv or .parquet.")
-    zone = con.execute("SELECT getvariable('timezone')").fetchall()[0][0]
-    rows, times = frame(con, query), pl.selectors.datetime().dt.convert_time_zone(zone)
+    zone = Zone(con.execute("SELECT getvariable('timezone')").fetchall()[0][0])
+    rows = frame(con, query)
     # People read the breaks, so those get major units and Excel's own times. Canonical rows must
     # read back as they were, and an Excel time has neither a zone nor microseconds.
     in_major = _MONEY if "break_id" in rows.columns[:1] else {}
-    rows = rows.with_columns(times.dt.replace_time_zone(None) if in_major else times.dt.to_string())
+
+    def shown(value: object) -> object:
+        if not isinstance(value, datetime):
+            return value
+        local = value.astimezone(zone)
+        return local.replace(tzinfo=None) if in_major else local.isoformat(" ", "microseconds")
+
     with Workbook(packed := io.BytesIO(), {"constant_memory": True}) as book:
         sheet = _Sheet(book, name, rows.columns, count)
         for number, row in enumerate(rows.iter_rows(named=True), 1):
             for place, (column, value) in enumerate(row.items()):
                 sheet.write(
-                    number, place, value, row[in_major[column]] if column in in_major else None
+                    number,
+                    place,
+                    shown(value),
+                    row[in_major[column]] if column in in_major else None,
                 )
     path.write_bytes(packed.getbuffer())  # apart, so that a full disk is one plain error
     return count

@@ -77,6 +77,7 @@ class Ledger(ReadOptions, frozen=True, kw_only=True, forbid_unknown_fields=True)
     extract: bool = False
     fx_rounding_account: str = "fx_rounding"
     fx_gain_loss_account: str = "fx_gain_loss"
+    refund_accounts: tuple[str, ...] | None = None
     query: str | None = None
     overlap_days: Days = 3
 
@@ -99,6 +100,10 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         return Zone(self.timezone)
 
     @property
+    def refund_accounts(self) -> tuple[str, ...]:
+        return ("refunds",) if self.ledger.refund_accounts is None else self.ledger.refund_accounts
+
+    @property
     def chart(self) -> dict[str, AccountKind]:
         """The defaults, the accounts that other settings name, then the ``[accounts]`` table."""
         named: dict[str, AccountKind] = {
@@ -108,7 +113,8 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         for gateway in self.gateways.values():
             named[gateway.clearing_account] = named[gateway.bank_account] = "asset"
             named |= dict.fromkeys(gateway.fee_accounts, "expense")
-        return DEFAULT_ACCOUNTS | named | self.accounts
+        refunds: dict[str, AccountKind] = dict.fromkeys(self.refund_accounts, "revenue")
+        return refunds | DEFAULT_ACCOUNTS | named | self.accounts
 
     def gateway_name(self, name: str | None) -> str:
         """The named gateway, or the only one."""

@@ -64,9 +64,12 @@ class Runs:
     def has_changed(self) -> bool:
         """Whether anything has been written, or the settings edited, since the last run."""
         snapshot = self._store.snapshot()
-        now = snapshot.seq, msgspec.json.encode(snapshot.settings)
-        last = stored.latest(snapshot)
-        return last is not None and (last.seq, last.settings) != now
+        if not (last := stored.latest(snapshot)):
+            return False
+        # A run journals its own settings once it has been stored.
+        own = snapshot.journal.events("settings", after=last.seq, upto=snapshot.seq)
+        now = snapshot.seq - len(own), msgspec.json.encode(snapshot.settings)
+        return (last.seq, last.settings) != now
 
     def _repeat(self, snapshot: Snapshot, last: stored.StoredRun) -> Result:
         log = self.log_at(snapshot)

@@ -94,7 +94,8 @@ class View:
         # An adjustment is known to touch only its own reference, and the sums over references.
         known = {seq for d in posts for seq in range((d.posted_after or 0) + 1, d.number)}
         written = self.store.journal.execute(
-            "SELECT seq FROM events WHERE seq > ? AND kind <> ?", (snapshot.seq, KIND)
+            "SELECT seq FROM events WHERE seq > ? AND kind NOT IN (?, 'settings')",
+            (snapshot.seq, KIND),
         )
         if any(seq not in known for (seq,) in written):
             return True

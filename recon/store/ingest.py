@@ -7,10 +7,11 @@ has touched the same table since, and otherwise starts over.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
-from datetime import date, datetime
+from datetime import date
 
 from msgspec.structs import replace
 
+from recon.model.calendars import refuse_future
 from recon.model.errors import InputError
 from recon.model.progress import progress
 from recon.model.schemas import TableName
@@ -57,10 +58,8 @@ def ingest(
 
     That check refuses by raising, or returns False to have the ingest start over.
     """
-    if through and through > (today := datetime.now(store.settings.zone).date()):
-        raise InputError(
-            f"--through {through} names a day that has not come. Give {today} or an earlier day."
-        )
+    if through:
+        refuse_future("--through", through, store.settings.zone)
     with staging(store.folder, store.durable) as stage, progress(f"Ingesting {table}") as state:
         store.snapshot().check_ahead([table], "ids", *["index"] * (table == "ledger"))
         state.step = "keeping a copy"

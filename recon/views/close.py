@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from recon.api import Book
 from recon.api.closing_status import CloseStatus
 from recon.closing.periods import Period
+from recon.closing.setting_changes import SettingChange
 from recon.model.errors import InputError
 from recon.views import html
 from recon.views.discrepancy import bank, bridge
@@ -21,6 +22,7 @@ _BLOCKERS = {
     "not_ended": "Not ended",
     "overlap": "Overlap",
     "gap": "Gap",
+    "no_entries": "No entries",
     "feed_behind": "Feed behind",
     "stale_feed": "Waiting on a feed",
     "statement_gap": "Statement missing",
@@ -48,11 +50,22 @@ def summary(status: CloseStatus, tried: bool = False) -> Html:
     heading = html.heading(
         f"Close of {period_name(period)}",
         f"{day_text(period.first_day)} to {day_text(period.last_day)}" if period.is_month else None,
+        html.join("Judged as of ", status.as_of),
         f"Dates in {settings.timezone}",
         None if status.marker or tried else "Preview: nothing was closed",
         above=settings.company,
     )
-    return html.join(heading, _verdict(status, tried))
+    notes = [
+        html.paragraph(
+            html.badge("Setting changed", "warning"), f" {change}", _since(change, status)
+        )
+        for change in status.setting_changes
+    ]
+    if status.unsealed and not status.marker:
+        notes.insert(
+            0, html.paragraph(html.badge("Left unsealed", "warning"), f" {status.unsealed}")
+        )
+    return html.join(heading, _verdict(status, tried), *notes)
 
 
 def marker(status: CloseStatus) -> Html | None:
@@ -62,7 +75,10 @@ def marker(status: CloseStatus) -> Html | None:
     net = [html.join(money(n, code)) for code, n in sorted(closed.net_minor_units.items())]
     rows = [
         ("Closed", html.join(closed.closed_at.astimezone(zone))),
-        ("Judged as of", html.join(closed.as_of.astimezone(zone))),
+        (
+            "Covers",
+            html.join(closed.starts_at.astimezone(zone), " to ", closed.ends_at.astimezone(zone)),
+        ),
         ("Entries", f"{closed.entry_count:,}"),
         ("Net on the clearing accounts", html.lines(*net) if net else "Nothing"),
         ("Checksum", closed.checksum),
@@ -195,6 +211,11 @@ def decisions(book: Book, status: CloseStatus) -> Html:
     ]
     table = html.table(("When", "Who", "Decision", "Reason"), rows, of=len(taken), empty="None.")
     return html.section("Decisions taken", table, note="Since the last close." if rows else None)
+
+
+def _since(change: SettingChange, status: CloseStatus) -> str:
+    used = change.first_used
+    return f", since {day_text(used.astimezone(status.settings.zone))}." if used else "."
 
 
 def _decision_badge(state: str, status: CloseStatus) -> Html | None:

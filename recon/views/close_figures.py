@@ -24,16 +24,21 @@ def headline(status: CloseStatus) -> Html | None:
     figures = _busiest_first(status.figures)[:_CARD_CURRENCIES_MAX]
     if not figures or status.settings.ledger.extract:
         return None
-    return html.cards(
-        *(
-            html.card(
-                label,
-                html.lines(*(html.join(money(getattr(f, name), code)) for code, f in figures)),
-                note,
-            )
-            for name, (label, note) in _FIGURES.items()
+    cards = [
+        html.card(
+            label, html.lines(*(html.join(_amount(f, name, code)) for code, f in figures)), note
         )
+        for name, (label, note) in _FIGURES.items()
+    ]
+    advice = dict.fromkeys(
+        f"{label} unknown. {f.unknown[name]}"
+        for name, (label, _) in _FIGURES.items()
+        for _, f in figures
+        if name in f.unknown
     )
+    if advice and status.marker:
+        advice["A closed period keeps its settings, so a change will show from the next."] = None
+    return html.join(html.cards(*cards), *(html.paragraph(text, muted=True) for text in advice))
 
 
 def comparison(status: CloseStatus) -> Html | None:
@@ -47,7 +52,11 @@ def comparison(status: CloseStatus) -> Html | None:
         old, new = before.get(currency, Figures()), now.get(currency, Figures())
         for name, (label, _) in _FIGURES.items():
             was, became = getattr(old, name), getattr(new, name)
-            if was or became:
+            if was is None or became is None:
+                rows.append(
+                    [label, _amount(old, name, currency), _amount(new, name, currency), "", ""]
+                )
+            elif was or became:
                 amounts = (money(n, currency) for n in (was, became, became - was))
                 rows.append([label, *amounts, _growth(was, became)])
     was, became = (sum(f.entries for f in figures.values()) for figures in (before, now))
@@ -80,9 +89,12 @@ def trial_balance(status: CloseStatus) -> Html:
         table = html.table(("Account", "Kind", "Debit", "Credit"), rows)
         parts.append(html.block(html.subheading(currency), table))
     note = f"At the end of {html.day_text(status.period.last_day)}."
-    if any(row.kind is None for row in balances):
-        note += " An account counts as revenue only if [accounts] in recon.toml says so."
     return html.section("Trial balance", html.columns(*parts), note=note)
+
+
+def _amount(figures: Figures, name: str, currency: str) -> Html:
+    amount = getattr(figures, name)
+    return html.number("Unknown") if amount is None else money(amount, currency)
 
 
 def _sides(accounts: list[AccountBalance], currency: str) -> list[Html]:

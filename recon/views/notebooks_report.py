@@ -1,6 +1,7 @@
 """From a notebook to one HTML file that shows no code, runs no script and fetches nothing."""
 
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,6 +20,7 @@ from recon.views.notebooks_run import execute, parameter_defaults, read_notebook
 _STATIC_FORMS = (
     "text/html", "text/markdown", "image/svg+xml", "image/png", "image/jpeg", "text/plain",
 )  # fmt: skip
+_SET_BY_HAND = re.compile(r"""^(book|close|period|as_of) *= *(True\b|["']).*""", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -37,10 +39,8 @@ def write_report(
     notebook = read_notebook(source)
     if notebook.metadata.get(METADATA_KEY, {}).get("interactive"):
         raise InputError(f"{source.name} is interactive, not a report. Open it with `recon lab`.")
-    defaults = parameter_defaults(notebook)
-    values = typed_parameters(parameters or {}, defaults)
-    if "book" in defaults:
-        values.setdefault("book", str(book.resolve()))
+    notebook.cells = [cell for cell in notebook.cells if not _has_tag(cell, "injected-parameters")]
+    values = _values(notebook, source, book, parameters or {})
     path = (out or book / "reports") / f"{source.stem}.html"
     _check_writable(path)  # first, since a notebook may close a period
 
@@ -62,7 +62,7 @@ def write_report(
 
 def page(executed: NotebookNode, title: str) -> str:
     """The text and outputs of a notebook, less the cells tagged ``notebook-only``."""
-    cells = [c for c in executed.cells if "notebook-only" not in c.metadata.get("tags", ())]
+    cells = [cell for cell in executed.cells if not _has_tag(cell, "notebook-only")]
     for cell in cells:
         if cell.cell_type == "code":
             cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
@@ -79,6 +79,28 @@ def page(executed: NotebookNode, title: str) -> str:
     executed.cells, executed.metadata = cells, {}  # the metadata holds widgets' state
     body, _ = exporter.from_notebook_node(executed)
     return templates().get_template("page.html").render(title=title, body=Markup(body))
+
+
+def _values(
+    notebook: NotebookNode, source: Path, book: Path, given: Mapping[str, object]
+) -> dict[str, Any]:
+    """Nothing that someone tried in JupyterLab, and left saved, may steer a scheduled job."""
+    defaults = parameter_defaults(notebook)
+    unsteered = {"book": str(book.resolve()), "close": False, "period": None, "as_of": None}
+    reset = {name: value for name, value in unsteered.items() if name in defaults}
+    code = [cell for cell in notebook.cells if cell.cell_type == "code"]
+    overridden = next((cell for cell in code if _has_tag(cell, "parameters")), None)
+    for found in _SET_BY_HAND.finditer("\n".join(c.source for c in code if c is not overridden)):
+        if found[1] in {"close", *reset}:
+            raise InputError(
+                f"{source} sets `{found[0]}` outside its parameters cell. A report takes "
+                f"{found[1]} from its command line alone: remove that line."
+            )
+    return reset | typed_parameters(given, defaults | reset)
+
+
+def _has_tag(cell: NotebookNode, tag: str) -> bool:
+    return tag in cell.metadata.get("tags", ())
 
 
 def _check_writable(path: Path) -> None:

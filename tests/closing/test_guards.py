@@ -1,5 +1,9 @@
 """A close is for good, so it rests on what the book holds now, and on nothing that is to come."""
 
+import os
+import pty
+import subprocess
+import sys
 from datetime import UTC, date, datetime, timedelta
 
 import polars as pl
@@ -7,6 +11,7 @@ import pytest
 from msgspec.structs import replace
 
 from recon import InputError, RefusedError
+from recon.views import close as report
 from tests import scenario
 from tests.closing.test_close import blockers
 from tests.scenario import END
@@ -89,3 +94,58 @@ def test_through_cannot_name_a_day_that_has_not_come(tmp_path):
     assert blockers(book) == ["feed_behind"]
     book.ingest_ledger(scenario.ledger(SALES), through=today)
     assert book.close("2026-09", END).entry_count == 4
+
+
+def test_a_balance_cannot_be_for_a_day_that_has_not_come(book, cli):
+    status, answer = cli("balance", "2062-09-30", "10.00", "USD")
+    assert (status, book.snapshot().manifest.balances) == (2, {})
+    assert "has not come" in answer["error"]
+
+
+@pytest.mark.parametrize("ancient", ["", "t0 - 01-05 rent +1 bank -1"])
+def test_a_first_close_of_a_mistyped_month_is_refused(book, ancient):
+    if ancient:
+        book.ingest_ledger(scenario.ledger(ancient))
+    assert blockers(book, "2026-06") == blockers(book, "2025-09") == ["no_entries"]
+    assert book.close("2026-09", END).entry_count == 9
+
+
+def test_a_later_month_may_be_empty(closed):
+    closed.ingest_ledger(scenario.ledger(""), through="2026-10-31")
+    closed.ingest_settlements(scenario.gateway("l4 ch_4 10-01 charge +500"), through="2026-10-31")
+    assert closed.close("2026-10").entry_count == 0
+
+
+def at_a_terminal(book, answer, *words):
+    """The exit status of a command whose question is given that answer, and what it asked."""
+    keyboard, terminal = pty.openpty()
+    os.write(keyboard, answer + b"\n")
+    command = [sys.executable, "-m", "recon", *words, "--book", book.folder]
+    done = subprocess.run(command, stdin=terminal, capture_output=True, text=True)
+    os.close(keyboard), os.close(terminal)
+    return done.returncode, done.stderr
+
+
+def test_a_first_close_says_beforehand_what_it_leaves_unsealed(book, cli):
+    book.ingest_ledger(scenario.ledger("t0 - 08-20 rent +1 bank -1"))
+    told = "leaves 2 earlier entries, from 2026-08-20 on, in no seal"
+    assert told in cli("close", "2026-09", "--as-of", END, "--preview")[1]["notes"][0]
+    assert told in report.summary(book.close_status("2026-09", END)).markup
+    status, asked = at_a_terminal(book, b"n", "close", "2026-09", "--as-of", END)
+    assert (status, told in asked, book.closes) == (2, True, [])
+    # The remedy that it names.
+    assert "close 2026-08-20..2026-08-31 first" in asked
+    book.close("2026-08-20..2026-08-31")
+    assert book.close_status("2026-09", END).unsealed is None
+
+
+def test_a_carry_asks_at_a_terminal_and_takes_only_what_it_showed(closed):
+    closed.ingest_ledger(scenario.ledger("t8 - 15 rent +1 bank -1"))
+    status, asked = at_a_terminal(closed, b"n", "carry", "--why", "late")
+    assert (status, "t8.USD.rent" in asked, closed.late_changes().count) == (2, True, 2)
+
+    def meanwhile(_shown):
+        closed.ingest_ledger(scenario.ledger("t9 - 16 wages +2 bank -2"))
+
+    assert closed.carry("late", "tester", confirm=meanwhile).count == 2
+    assert {change.new["transaction_id"] for change in closed.late_changes().listed} == {"t9"}

@@ -4,6 +4,7 @@ import zoneinfo
 from datetime import date, timedelta
 from importlib.resources import files
 
+import polars as pl
 import pytest
 
 from recon.model.calendars import end_of, start_of
@@ -40,6 +41,10 @@ def test_seal_trial_balance_and_run_agree_on_where_a_month_ends(old_machine, tmp
     assert marker["ends_at"] == "2026-12-01T06:59:59.999999Z"
     assert book.trial_balance("2026-11-30")["debit"].sum() == 5
     assert book.reconcile("2026-11-30").summary()["bridge"][0]["ledger_balance"] == 5
+    book.reconcile().export("entries", tmp_path / "entries.xlsx")
+    assert pl.read_excel(tmp_path / "entries.xlsx")["occurred_at"][-1].startswith(
+        "2026-12-01 00:30"
+    )
 
 
 @pytest.mark.parametrize(

@@ -14,7 +14,7 @@ judged AS (
 
 SELECT feed, max(day) AS reach
 FROM judged
-WHERE rows > 1 OR coalesce(gap, 0) <= greatest(14, 3 * usual_gap)
+WHERE rows > 1 OR coalesce(gap, 0) <= greatest(14, coalesce(3 * usual_gap, 31))
 GROUP BY feed;
 
 -- How far does each side's feed reach? One row a gateway.

@@ -19,7 +19,12 @@ def summary(run: Run) -> Html:
         advice = "The book has no rows up to this date. Ingest a ledger and a settlement export."
         return html.join(heading, html.verdict("Nothing to reconcile yet", advice, tone="warning"))
     limits = [
-        html.paragraph(html.badge("Not checked", "warning"), f" {n}.") for n in run.not_checked
+        html.paragraph(html.badge(label, "warning"), f" {note}.")
+        for label, notes in (
+            ("Setting changed", run.setting_changes),
+            ("Not checked", run.not_checked),
+        )
+        for note in notes
     ]
     return html.join(heading, _verdict(run), *limits, _figures(run))
 
