@@ -1,4 +1,4 @@
-"""The close, single posts and the close report, on a month of 10M entries."""
+"""The close, its audit pack, single posts and the close report, on a month of 10M entries."""
 
 import argparse
 import os
@@ -50,11 +50,17 @@ def twin(book: Path, folder: Path) -> Path:
 def closing(book: Path, ledger: Path, closed: Path, runs: int) -> None:
     title("Closing the month, after its last nightly run")
     command(book, "run", "--as-of", AS_OF)
-    sort, close = "a bare DuckDB sort of the entries", "recon close"
+    sort, close, pack = "a bare DuckDB sort of the entries", "recon close", "recon audit-pack"
+
+    def write_pack() -> Measured:
+        shutil.rmtree(out := closed.with_name("pack"), ignore_errors=True)
+        return command(closed, "audit-pack", PERIOD, out)
+
     results = in_turn(
         {
             sort: lambda: measure(sys.executable, "-c", BARE_SORT, ledger),
             close: lambda: command(twin(book, closed), "close", PERIOD, "--as-of", AS_OF),
+            pack: write_pack,
         },
         runs,
     )
@@ -62,6 +68,8 @@ def closing(book: Path, ledger: Path, closed: Path, runs: int) -> None:
     show({"entries": f"{results[sort].answer:,}"} | results)
     target("close against the sort", results[close].seconds / results[sort].seconds, at_most=2)
     target("its peak memory", results[close].peak_bytes / 1e9, "GB", at_most=4)
+    check(pack, results[pack].answer["seal"], recon.open(closed).closes[0].seal)
+    target("the pack against the close", results[pack].seconds / results[close].seconds, at_most=2)
     show({"recon verify": command(closed, "verify")})
 
 

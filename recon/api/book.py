@@ -26,7 +26,6 @@ from recon.matching.result import Result
 from recon.matching.stored import Alert
 from recon.model.calendars import When, parse_date, parse_when, refuse_future
 from recon.model.errors import InputError
-from recon.model.export import write_table
 from recon.model.money import LIMIT_MINOR, currency_code
 from recon.model.schemas import TableName
 from recon.model.settings import FILE_NAME, Settings, load_settings
@@ -262,7 +261,7 @@ class Book(Page):
     ) -> Marker:
         """Write a closed period's pack. ``report`` renders its HTML into the folder it is given."""
         close = closed_period(self.store.snapshot(), period)
-        write_pack(self.store, close, Path(folder).expanduser().absolute(), write_table, report)
+        write_pack(self.store, close, Path(folder).expanduser().absolute(), report)
         return close.marker
 
     def blocks(self) -> list[Block]:

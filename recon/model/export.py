@@ -28,6 +28,13 @@ _MONEY = {
 _WIDTHS = {"explanation": 80, "remedy": 60, "description": 40, "memo": 40}
 # A spreadsheet runs a cell that starts like this. Reading a canonical CSV removes the apostrophe.
 _FORMULA = r"^('*[=+\-@\t\r])"
+# Each spares most rows a slow step: the regular expression, and the time zone library. A longer IN
+# list would be planned as a join, and written by one thread.
+_CSV_FORMS = {
+    "VARCHAR": "CASE WHEN ascii({0}) <= ascii('-') OR ascii({0}) IN (ascii('='), ascii('@')) "
+    "THEN regexp_replace({0}, $formula, '''\\1') ELSE {0} END",
+    "TIMESTAMP WITH TIME ZONE": "make_timestamp(epoch_us({0})) || '+00'",
+}
 
 
 def write_table(con: Connection, query: str, path: Path, name: str) -> int:
@@ -60,12 +67,11 @@ def _parquet(con: Connection, query: str, path: Path, name: str) -> int:
 
 def _csv(con: Connection, query: str, path: Path, name: str) -> int:
     columns = [
-        f"regexp_replace({quoted(column)}, $formula, '''\\1') AS {quoted(column)}"
-        if kind == "VARCHAR"
-        else quoted(column)
+        f"{_CSV_FORMS.get(kind, '{0}').format(quoted(column))} AS {quoted(column)}"
         for column, kind, *_ in con.execute(f"DESCRIBE {query}").fetchall()
     ]
-    copy = f"COPY (SELECT {', '.join(columns)} FROM ({query})) TO $path (FORMAT csv)"
+    select = f"SELECT {', '.join(columns)} FROM ({query})"
+    copy = f"COPY ({select}) TO $path (FORMAT csv, PRESERVE_ORDER true)"
     return int(con.execute(copy, {"path": str(path), "formula": _FORMULA}).fetchall()[0][0])
 
 

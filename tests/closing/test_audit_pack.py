@@ -11,6 +11,9 @@ import polars as pl
 import pytest
 
 from recon import InputError
+from recon.model.errors import DamagedBookError
+from recon.model.export import write_table
+from recon.model.sql import connect
 from tests import scenario
 from tests.closing.conftest import copy_of, ingest_october
 from tests.scenario import END
@@ -143,3 +146,17 @@ def test_the_command_adds_the_report(closed, cli, tmp_path):
     assert check(pack).returncode == 0
     (pack / "report.html").write_text(page.replace("44.00", "45.00"))
     assert "report.html has changed" in check(pack).stdout
+
+
+def test_a_table_that_several_threads_write_keeps_its_order(tmp_path):
+    con = connect()
+    con.execute("SET threads = 4; CREATE TABLE t AS SELECT 'n' || range AS name FROM range(600000)")
+    write_table(con, "FROM t ORDER BY name DESC", tmp_path / "t.csv", "t")
+    assert pl.read_csv(tmp_path / "t.csv")["name"].is_sorted(descending=True)
+
+
+def test_a_book_that_does_not_verify_gives_no_pack(closed, tmp_path):
+    (closed.folder / closed.snapshot().parts("ledger")[0].rows.path).unlink()
+    with pytest.raises(DamagedBookError, match="does not verify"):
+        closed.audit_pack("2026-09", tmp_path / "out/pack", lambda into: into / "absent.html")
+    assert not any((tmp_path / "out").iterdir())
