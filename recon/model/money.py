@@ -61,8 +61,8 @@ def typed_to_minor(typed: str, currency: str) -> int:
         whole = re.sub("[.,]", "", text) + ("." + "0" * exponent) * bool(exponent)
         raise InputError(
             f"The mark in {text!r} may be for thousands or for decimals. Write {whole} if it is "
-            f"for thousands. Otherwise give the {exponent} decimals of {code}, after a point, and no "
-            "fraction of a minor unit."
+            f"for thousands. Otherwise give the {exponent} decimals of {code} after a point, "
+            "with no fraction of a minor unit."
         )
     return to_minor(text, code)
 

@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 import msgspec
 
 DecimalMark = Literal[".", ","]
+Sign = Literal[1, -1]
+Status = Literal["booked", "unbooked"]
 
 
 class ReadOptions(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -22,6 +24,13 @@ class ReadOptions(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fiel
     account: str | None = None  # of ledger or bank rows that name none
     sheet: str | None = None
     mapping: str | None = None
+    # Answers to what a reader asks, laid over whichever format a file turns out to be.
+    columns: dict[str, str] = {}
+    ignore: tuple[str, ...] = ()
+    signed: bool = False
+    signs: dict[str, Sign] = {}
+    statuses: dict[str, Status] = {}
+    kinds: dict[str, str] = {}
 
 
 class Mapping(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -33,8 +42,12 @@ class Mapping(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
     units: Literal["major", "minor"] = "major"
     decimals: dict[str, Annotated[int, msgspec.Meta(ge=0, le=18)]] = {}
     negate: tuple[str, ...] = ()
-    signs: dict[str, Literal[1, -1]] = {}
+    round: bool = False
+    signs: dict[str, Sign] = {}
+    statuses: dict[str, Status] = {}
     kinds: dict[str, str] = {}
+    kinds_of: Literal["stripe", "adyen", "shopify", "checkout"] | None = None
+    ignore: tuple[str, ...] = ()
     identity: tuple[str, ...] = ()
     other_refs: tuple[str, ...] = ()
     skip: dict[str, tuple[str, ...]] = {}

@@ -17,6 +17,7 @@ from recon.model.exposure_settings import ExposureSettings
 from recon.model.money import exponents
 from recon.model.read_options import Mapping, ReadOptions
 from recon.model.review_settings import FeeRate, ReviewSettings
+from recon.model.schemas import KINDS
 from recon.model.zones import Zone, is_zone
 
 FILE_NAME = "recon.toml"
@@ -196,6 +197,11 @@ def _gateway_problems(settings: Settings, gateway: Gateway, clearing: Counter[st
         {gateway.bank_account, *gateway.fee_accounts} & set(clearing)
     ):
         found.append("shares a clearing account. Give each gateway one that has no other use.")
+    found += [
+        f"has {kind!r} under kinds. Use one of {', '.join(KINDS)}."
+        for kind in gateway.kinds.values()
+        if kind not in KINDS
+    ]
     if gateway.bank_account in gateway.fee_accounts:
         found.append("names its bank account as a fee account. Remove it from fee_accounts.")
     if not (gateway.fx_tolerance_percent.is_finite() and 0 <= gateway.fx_tolerance_percent <= 100):

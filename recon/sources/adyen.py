@@ -5,14 +5,6 @@ from dataclasses import replace
 from recon.sources.plan import Header, Plan
 from recon.sources.reading import Request
 
-_KINDS = {
-    "Settled": "charge", "Refunded": "refund", "Chargeback": "dispute",
-    "SecondChargeback": "dispute", "ChargebackReversed": "dispute", "MerchantPayout": "payout",
-    "Fee": "fee", "MiscCosts": "fee", "PaymentCost": "fee", "InvoiceDeduction": "fee",
-    "Balancetransfer": "hold", "DepositCorrection": "hold", "ReserveAdjustment": "hold",
-    "SettledBulk": "charge", "SettledInstallment": "charge", "RefundedBulk": "refund",
-    "RefundedInstallment": "refund",
-}  # fmt: skip
 _SIGNATURE = ("Psp Reference", "Net Credit (NC)", "Batch Number", "Merchant Account")
 _FEES = {
     "commission": "Commission (NC)",
@@ -33,14 +25,14 @@ _REFERENCES = (
 def plan(request: Request, header: Header) -> Plan | None:
     if len(header.every(*_SIGNATURE)) < 3:
         return None
-    found = Plan("adyen", header, request.options, step="adyen", repeats=True)
+    found = Plan("adyen", header, request.options, steps=["adyen"], repeats=True)
     found.take("merchant_account", "text", "Merchant Account", need="value")
     found.take("batch", "text", "Batch Number", need="value")
     found.take("psp_reference", "id", "Psp Reference", need="column")
     found.take("modification", "id", "Modification Reference", need="column")
     found.take("modification_note", "text", "Modification Merchant Reference")
     found.take("source_kind", "text", "Type", need="value")
-    found.classify("source_kind", _KINDS)
+    found.classify("source_kind", "adyen")
     found.take("reported_at", "time", "Creation Date", need="value")
     created = found.cells["reported_at"]
     columns = (*created.columns, *header.every("TimeZone"))

@@ -3,8 +3,9 @@
 from recon.model.money import exponents
 from recon.model.sql import Connection, bind
 from recon.sources import limits
-from recon.sources.plan import MONEY, STEPS, TIMES, Cell, Plan, Table, literal
+from recon.sources.plan import FINE_DECIMALS, MONEY, STEPS, TIMES, Cell, Plan, Table
 from recon.sources.reading import Request
+from recon.sources.words import literal
 from recon.sources.zones import abbreviations
 
 # Required as a column, though not in every row.
@@ -140,7 +141,8 @@ def _reader(name: str, cell: Cell, table: Table, plan: Plan) -> str | None:
     if cell.type in TIMES:
         return f"read_{cell.type}(text.{name})"
     if cell.type == "major":
-        return f"read_major(text.{name}, {cell.currency}_decimals)"
+        decimals = FINE_DECIMALS if plan.rounds else f"{cell.currency}_decimals"
+        return f"read_major(text.{name}, {decimals})"
     if cell.type == "minor" and plan.decimals:
         iso = f"{cell.currency}_decimals"
         cases = " ".join(f"WHEN {literal(c)} THEN {n}" for c, n in plan.decimals.items())

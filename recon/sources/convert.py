@@ -5,15 +5,17 @@ is then read again with care: its rows numbered, its numbers and dates respelled
 still wrong reported with its row and value.
 """
 
+import glob
 from dataclasses import replace
 
 import duckdb
 
 from recon.model.schemas import Schema
 from recon.model.sql import Connection
-from recon.sources import cells, dates
-from recon.sources.plan import STEPS, Plan, Table, exact_path, literal
-from recon.sources.reading import Reading, Request, bad_row
+from recon.sources import cells, controls, dates, questions
+from recon.sources.plan import STEPS, Plan, Table, exact_path
+from recon.sources.reading import Reading, Request, Unclassed, bad_row
+from recon.sources.words import literal
 
 _SURPRISES = (
     duckdb.InvalidInputException,
@@ -31,7 +33,9 @@ _PARQUET = """FORMAT parquet, COMPRESSION zstd, COMPRESSION_LEVEL -7, DICTIONARY
 def convert(con: Connection, request: Request, table: Table, plan: Plan) -> Reading:
     cells.bind_settings(con, request, plan)
     if _stream(con, request, table, plan):
-        return Reading(request.out, plan.format, first_row=table.first_row)
+        return Reading(
+            request.out, plan.format, first_row=table.first_row, unclassed=_unclassed(con, request)
+        )
 
     from recon.sources import spelling, tidy
 
@@ -43,29 +47,36 @@ def convert(con: Connection, request: Request, table: Table, plan: Plan) -> Read
         row, cell = found["source_row"], found["bad_cell"]
         problem = spelling.explain(con, request, plan, row, cell) if cell else found["problem"]
         raise bad_row(request, row, problem)
-    statements = plan.controls(con, request) if plan.controls else ()
-    rows = f"SELECT {', '.join(request.schema.columns)}, source_row FROM read_rows"
+    statements, left_out = controls.prove(con, request, plan)
+    rows = f"SELECT {', '.join(_written(request.schema))}, source_row FROM read_rows"
     rows += " ORDER BY source_row"
     if request.schema.name == "bank":
         rows = _bank_rows(rows)
     _write(con, request, _numbered(request.schema, rows) if plan.repeats else rows)
-    return Reading(request.out, plan.format, statements)
+    unclassed = _unclassed(con, request)
+    return Reading(request.out, plan.format, statements, left_out=left_out, unclassed=unclassed)
+
+
+def _written(schema: Schema) -> list[str]:
+    return [*schema.columns, *["is_unclassed"] * (schema.name == "settlements")]
+
+
+def _unclassed(con: Connection, request: Request) -> tuple[Unclassed, ...]:
+    if request.schema.name != "settlements":
+        return ()
+    found = con.execute(STEPS.text("unclassed"), {"rows": glob.escape(str(request.out.absolute()))})
+    return tuple(Unclassed(*row) for row in found.fetchall())
 
 
 def _stream(con: Connection, request: Request, table: Table, plan: Plan) -> bool:
     has_commas = table.is_text and plan.options.decimal_mark == ","
-    if (
-        not table.stream
-        or plan.needs_order
-        or plan.controls
-        or has_commas
-        or dates.swaps_iso(table, plan)
-    ):
+    is_plain = table.stream and not (has_commas or dates.swaps_iso(table, plan))
+    if not is_plain or plan.needs_order or questions.doubtful_columns(request, plan):
         return False
     schema = request.schema
     guard = """CASE WHEN bad_cell IS NULL AND problem IS NULL THEN amount
         ELSE error(concat(bad_cell)) END AS amount"""
-    columns = ", ".join(guard if name == "amount" else name for name in schema.columns)
+    columns = ", ".join(guard if name == "amount" else name for name in _written(schema))
     for trims in (False, True):
         rows = _checked(schema, plan, cells.streamed(table, plan, trims=trims))
         try:
@@ -90,14 +101,18 @@ def _checked(schema: Schema, plan: Plan, typed: str) -> str:
     columns = ", ".join(
         name if sql == name else f"{sql} AS {name}" for name, sql in (values | plan.derived).items()
     )
-    stated = STEPS.text(plan.step) if plan.step else "FROM cells"
+    stated = f"SELECT {columns} FROM ({typed})"
+    for step in plan.steps:
+        stated = f"WITH cells AS ({stated}\n) FROM ({STEPS.text(step)}\n)"
+    if schema.name == "settlements":
+        classed = "* REPLACE (coalesce(kind, 'adjustment') AS kind), kind IS NULL AS is_unclassed"
+        stated = f"SELECT {classed} FROM ({stated})"
     if plan.reference_from:
         stated = f"SELECT * REPLACE ({plan.reference_from} AS external_ref) FROM ({stated}\n)"
     checks = STEPS.text(
         "checked_settlements" if schema.name == "settlements" else "checked_amounts"
     )
-    return f"""WITH cells AS (SELECT {columns} FROM ({typed})),
-        stated AS ({stated}\n) FROM ({checks}\n)"""
+    return f"WITH stated AS ({stated}\n) FROM ({checks}\n)"
 
 
 def _bank_rows(rows: str) -> str:

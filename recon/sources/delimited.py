@@ -13,9 +13,10 @@ from recon.model.errors import InputError
 from recon.model.sql import Connection
 from recon.sources import limits
 from recon.sources.decoding import decoded, is_utf8, undecodable
-from recon.sources.plan import Header, Plan, Table, exact_path, literal
+from recon.sources.plan import Header, Plan, Table, exact_path
 from recon.sources.reading import Request, bad_row
 from recon.sources.recognise import recognise
+from recon.sources.words import literal
 
 _DELIMITERS = ",;\t|"
 _HEAD_CHARACTERS = 2**18

@@ -9,9 +9,10 @@ from recon.model.sql import Connection
 from recon.sources import limits
 from recon.sources.decoding import decoded, undecodable
 from recon.sources.delimited import split_cells
-from recon.sources.plan import STEPS, Plan, Table, exact_path, literal
+from recon.sources.plan import STEPS, Plan, Table, exact_path
 from recon.sources.reading import Request
 from recon.sources.recognise import recognise
+from recon.sources.words import literal
 
 _BRACKETS = bytes.maketrans(b"{}", b"[]")
 _NOT_BRACKETS = bytes(set(range(256)) - set(b'{}[]"'))

@@ -4,31 +4,30 @@ from dataclasses import replace
 
 import msgspec
 
-from recon.model.read_options import Mapping
+from recon.model.read_options import Mapping, ReadOptions
 from recon.model.schemas import KINDS, Schema
-from recon.sources import balances
 from recon.sources.cells import MAY_BE_BLANK
-from recon.sources.plan import CANONICAL_REFERENCES, Cell, CellType, Header, Plan, literal
+from recon.sources.mapped_rows import choose_rows, signed_amount
+from recon.sources.plan import CANONICAL_REFERENCES, Cell, CellType, Header, Plan
 from recon.sources.reading import Request
+from recon.sources.words import Words, literal
 
-_ANY_TABLE = {"debit": "BIGINT", "credit": "BIGINT", "direction": "VARCHAR"}
+_ANY_TABLE = dict.fromkeys(("debit", "credit", "balance"), "BIGINT")
+_ANY_TABLE |= dict.fromkeys(("direction", "status"), "VARCHAR")
 _CLOCK = {"clock": "VARCHAR", "zone": "VARCHAR"}
 _EXTRA_ROLES = {
-    "ledger": _ANY_TABLE | _CLOCK | {"balance": "BIGINT", "journal": "VARCHAR"},
-    "settlements": _ANY_TABLE | _CLOCK | {"balance": "BIGINT", "net": "BIGINT"},
-    "bank": _ANY_TABLE | {"balance": "BIGINT", "fee": "BIGINT", "kind": "VARCHAR"},
+    "ledger": _CLOCK | {"journal": "VARCHAR", "shared": "VARCHAR"},
+    "settlements": _CLOCK | {"net": "BIGINT", "held": "BIGINT", "payout_status": "VARCHAR"},
+    "bank": {"fee": "BIGINT", "net": "BIGINT", "kind": "VARCHAR"},
 }
-_JOINED = ("description", "memo", "reference")
-_FILLED_DOWN = ("occurred_at", "transaction_id", "journal", "external_ref")
+_JOINED = ("description", "memo", "reference", "shared")
 _IDENTITY = ("account", "kind", "amount", "currency", "external_ref")
 _SETTINGS = ("source_timezone", "date_format", "decimal_mark", "currency", "account")
-_DEBIT_WORDS = ("debit", "dr", "d", "dbit", "soll", "s", "af", "withdrawal")
-_CREDIT_WORDS = ("credit", "cr", "c", "crdt", "haben", "h", "bij", "deposit")
 
 
 def roles_of(schema: Schema) -> dict[str, str]:
     """The keys that a mapping's ``columns`` may have, with their types."""
-    return schema.columns | _EXTRA_ROLES[schema.name]
+    return schema.columns | _ANY_TABLE | _EXTRA_ROLES[schema.name]
 
 
 def names_of(mapping: Mapping, role: str) -> tuple[str, ...]:
@@ -42,19 +41,44 @@ def plan_of(request: Request, header: Header, name: str, mapping: Mapping) -> Pl
     schema = request.schema
     plan = Plan(name, header, options, sections=mapping.sections)
     plan.decimals = {code.upper(): decimals for code, decimals in mapping.decimals.items()}
+    if name != "canonical":
+        mapping = _answered(mapping, options)
+    code = _currency_in_header(plan, mapping)
     for role, sql_type in roles_of(schema).items():
-        _take(plan, schema, mapping, role, sql_type)
+        _take(plan, schema, mapping, role, sql_type, code)
     _take_time(plan, schema)
-    _take_amounts(plan, schema, mapping)
+    if name == "bank-csv" and not header.find(options.columns.get("account", "")):
+        _doubt_account(plan, mapping)
+    _take_amounts(plan, mapping)
     _take_identity(plan, schema, mapping)
     if schema.name != "bank":
         _take_reference(plan, mapping)
     if schema.name == "settlements":
         _take_kind(plan, mapping)
-    _choose_rows(plan, mapping)
-    if schema.name == "bank" or plan.cells["balance"].columns:
-        plan.controls = balances.running
+    choose_rows(plan, mapping)
     return plan
+
+
+def _answered(mapping: Mapping, options: ReadOptions) -> Mapping:
+    """The mapping with the columns that the feed names, for those of its files that have them."""
+    named = {role: (name, *names_of(mapping, role)) for role, name in options.columns.items()}
+    optional = (*mapping.optional, *(role for role in named if role not in mapping.columns))
+    return msgspec.structs.replace(mapping, columns=mapping.columns | named, optional=optional)
+
+
+def _currency_in_header(plan: Plan, mapping: Mapping) -> str | None:
+    """The EUR of "Amount (EUR)", where no column is plain "Amount"."""
+    names = [name for role in ("amount", "debit", "credit") for name in names_of(mapping, role)]
+    if mapping.units == "minor" or plan.header.find(*names):
+        return None
+    codes, chosen = list(plan.header.priced(*names)), (plan.options.currency or "").upper()
+    return codes[0] if len(codes) == 1 else chosen if chosen in codes else None
+
+
+def _doubt_account(plan: Plan, mapping: Mapping) -> None:
+    columns = plan.header.every(*names_of(mapping, "account"))
+    if columns and Words("headers").meaning(plan.header.label(columns[0])) != "own_account":
+        plan.accounts = tuple(columns)
 
 
 def _cell_type(role: str, sql_type: str, mapping: Mapping) -> CellType:
@@ -66,10 +90,16 @@ def _cell_type(role: str, sql_type: str, mapping: Mapping) -> CellType:
     return types.get(sql_type, "text")
 
 
-def _take(plan: Plan, schema: Schema, mapping: Mapping, role: str, sql_type: str) -> None:
+def _take(
+    plan: Plan, schema: Schema, mapping: Mapping, role: str, sql_type: str, code: str | None
+) -> None:
     names = names_of(mapping, role)
     columns = plan.header.every(*names)
     default = {"currency": plan.options.currency, "account": plan.options.account}.get(role)
+    if code and role == "currency":  # a column of that name is then the other party's
+        columns, default = [], code
+    elif code and sql_type == "BIGINT" and not columns:
+        columns = [column for c, column in plan.header.priced(*names).items() if c == code]
     if role == "account" and mapping.sections and not columns:
         columns = ["section"]
     is_required = role in schema.required and role not in (*MAY_BE_BLANK, "amount")
@@ -99,7 +129,7 @@ def _take_time(plan: Plan, schema: Schema) -> None:
         plan.cells[schema.time] = replace(time, columns=columns)
 
 
-def _take_amounts(plan: Plan, schema: Schema, mapping: Mapping) -> None:
+def _take_amounts(plan: Plan, mapping: Mapping) -> None:
     cells = plan.cells
     has = {role for role, cell in cells.items() if cell.columns}
     if "original_amount" in has and "original_currency" not in has:
@@ -109,43 +139,28 @@ def _take_amounts(plan: Plan, schema: Schema, mapping: Mapping) -> None:
     if fees := [role for role in cells if role.startswith("fee_")]:
         total = f"list_sum([fee, {', '.join(fees)}])"
         signed["fee"] = plan.derived["fee"] = "-" * ("fee" in mapping.negate) + total
-    debit_sign = 1 if schema.name == "ledger" else -1
-    amount = signed["amount"]
-    if "amount" not in has:
-        if not {"debit", "credit"} <= has and not plan.missing:
-            plan.missing.append("amount, or debit and credit")
-        debit = signed["debit"]
-        if schema.name == "bank":  # some banks print the minus sign in the debit column too
-            debit = "CASE WHEN max(debit) OVER () <= 0 THEN -debit ELSE debit END"
-        amount = f"{debit_sign} * list_sum([{debit}, -({signed['credit']})])"
-    elif "direction" in has or (schema.name == "bank" and "kind" in has):
-        amount = _directed(plan, mapping, amount, debit_sign)
-    if schema.name == "bank" and "fee" in has:
-        amount = f"{amount} - coalesce({signed['fee']}, 0)"
-    plan.derived["amount"] = amount
+    plan.derived["amount"] = signed_amount(plan, mapping, signed)
+    if "held" in has:
+        plan.derived["residue"] = "0"
+        plan.steps.append("reserves")
+    if mapping.round:
+        _round(plan)
+    plan.needs_order |= bool(plan.steps)
 
 
-def _directed(plan: Plan, mapping: Mapping, amount: str, debit_sign: int) -> str:
-    """An amount whose sign is a word in another column."""
-    signs = dict.fromkeys(_DEBIT_WORDS, debit_sign) | dict.fromkeys(_CREDIT_WORDS, -debit_sign)
-    signs |= {word.lower(): sign for word, sign in mapping.signs.items()}
-    cases = " ".join(f"WHEN {literal(word)} THEN {sign}" for word, sign in signs.items())
-    if not plan.cells["direction"].columns:
-        # A bank's type column gives the direction only where no amount carries a sign.
-        sign = f"CASE lower(kind) {cases} END"
-        unsigned = f"min({amount}) OVER () >= 0 AND min({sign}) OVER () < 0"
-        plan.derived["problem"] = f"""CASE WHEN {unsigned} AND {sign} IS NULL THEN concat(
-            'no amount has a sign, and the type ''', kind, ''' does not say whether money came ',
-            'or went. Write a mapping with columns.direction and signs.') END"""
-        return f"CASE WHEN {unsigned} THEN {sign} ELSE 1 END * {amount}"
-    sign = f"CASE lower(direction) {cases} END"
-    plan.derived["problem"] = f"""CASE
-        WHEN {sign} IS NULL THEN concat('the direction ''', direction,
-            ''' is not known. Give it 1 or -1 under signs in a mapping.')
-        WHEN {sign} > 0 AND {amount} < 0 THEN concat('the amount is negative, against its ',
-            'direction ''', direction, '''. Correct one, or leave direction out of the mapping.')
-        END"""
-    return f"{sign} * abs({amount})"
+def _round(plan: Plan) -> None:
+    """Each amount to its minor unit. What that leaves over becomes a line of its payout."""
+    money = [role for role, cell in plan.cells.items() if cell.type == "major"]
+    fine = {role: f"({plan.derived.get(role, role)})" for role in money}
+    for role in money:
+        plan.derived[role] = f"read_rounded({fine[role]}, {plan.cells[role].currency})"
+    exact = f"{fine['amount']} - coalesce({fine['fee']}, 0)"
+    rounded = f"{plan.derived['amount']} - coalesce({plan.derived['fee']}, 0)"
+    agrees = f"read_rounded({exact} - {fine['net']}, currency) = 0"
+    plan.derived["net"] = f"CASE WHEN {agrees} THEN {rounded} ELSE {plan.derived['net']} END"
+    plan.derived["residue"] = f"{exact} - ({rounded}) * read_fine_unit(currency)"
+    plan.rounds = True
+    plan.steps.append("rounding")
 
 
 def _take_identity(plan: Plan, schema: Schema, mapping: Mapping) -> None:
@@ -180,7 +195,7 @@ def _take_identity(plan: Plan, schema: Schema, mapping: Mapping) -> None:
         plan.derived[schema.id] = f"md5({content})"
     else:
         plan.derived["line_key"] = f"md5({content})"
-        plan.step = "journal_ids"
+        plan.steps += ["grouped_journals"] * bool(cells["shared"].columns) + ["journal_ids"]
 
 
 def _take_reference(plan: Plan, mapping: Mapping) -> None:
@@ -202,30 +217,20 @@ def _take_reference(plan: Plan, mapping: Mapping) -> None:
 def _take_kind(plan: Plan, mapping: Mapping) -> None:
     if not plan.cells["kind"].columns:
         plan.cells["kind"] = Cell("text", (), default=mapping.kinds.get("*"))
-    plan.classify("kind", {kind: kind for kind in KINDS} | mapping.kinds)
+    plan.classify("kind", mapping.kinds, mapping.kinds_of or {}, {kind: kind for kind in KINDS})
     is_own_word = f"lower(kind) NOT IN {KINDS}" if plan.format == "canonical" else "true"
     plan.derived["source_kind"] = f"coalesce(source_kind, CASE WHEN {is_own_word} THEN kind END)"
-    if plan.format != "canonical":  # until a line has a payout, its date is only a forecast
-        plan.derived["arrives_on"] = "CASE WHEN payout_id IS NOT NULL THEN arrives_on END"
+    if plan.format != "canonical":
+        is_fee = f"{plan.derived['amount']} = 0 AND fee <> 0"
+        plan.derived["kind"] = f"CASE WHEN {is_fee} THEN 'fee' ELSE {plan.derived['kind']} END"
+        _take_payout(plan)
 
 
-def _choose_rows(plan: Plan, mapping: Mapping) -> None:
-    tests = [
-        f"coalesce(lower({column}) NOT IN ({', '.join(literal(w.lower()) for w in words)}), true)"
-        for name, words in mapping.skip.items()
-        if words and (column := plan.header.find(name))
-    ]
-    if mapping.fill_down and mapping.table == "ledger":
-        filled = (plan.cells[role].columns for role in _FILLED_DOWN)
-        plan.fill_down = tuple(dict.fromkeys(column for columns in filled for column in columns))
-        if not plan.cells["journal"].columns:
-            plan.cells["journal"] = Cell("text", ("journal",))
-        sides = [plan.cells[role].columns for role in ("account", "debit", "credit")]
-        if all(sides):  # a journal's own total
-            account, debit, credit = (columns[0] for columns in sides)
-            tests.append(f"NOT coalesce({account} IS NULL AND {debit} = {credit}, false)")
-    if balance := plan.cells["balance"].columns:  # a row that only states the balance
-        moves = [c for role in ("amount", "debit", "credit") for c in plan.cells[role].columns]
-        tests.append(f"({balance[0]} IS NULL OR concat({', '.join(moves) or 'NULL'}) <> '')")
-    plan.keep = " AND ".join(tests) or "true"
-    plan.needs_order |= bool(tests or plan.fill_down or plan.sections)
+def _take_payout(plan: Plan) -> None:
+    """Until a line has a payout, its date is only a forecast."""
+    payout, named, dated = "payout_id", plan.cells["payout_id"], plan.cells["arrives_on"]
+    if named.columns and named.columns == dated.columns:  # a payout is known by its date alone
+        status = Words(plan.options.statuses, "statuses").sql("payout_status")
+        payout = f"CASE WHEN {status} IS DISTINCT FROM 'unbooked' THEN arrives_on::VARCHAR END"
+    plan.derived["payout_id"] = payout
+    plan.derived["arrives_on"] = f"CASE WHEN {payout} IS NOT NULL THEN arrives_on END"

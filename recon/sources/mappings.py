@@ -13,7 +13,7 @@ from recon.model.schemas import KINDS, SCHEMAS, Schema, TableName
 from recon.model.zones import is_zone
 from recon.sources.mapped import names_of, plan_of, roles_of
 from recon.sources.plan import Header, Plan
-from recon.sources.reading import Request
+from recon.sources.reading import Request, feed_table
 
 
 @cache
@@ -38,6 +38,11 @@ def own_plans(request: Request, header: Header) -> Iterator[Plan]:
     """By the chosen mapping or else each of the user's, then as a canonical table."""
     schema, chosen = request.schema, request.options.mapping
     mappings = request.mappings
+    for role in request.options.columns.keys() - roles_of(schema).keys():
+        raise InputError(
+            f"columns.{role}, in {feed_table(request)}, is not one of "
+            f"{', '.join(roles_of(schema))}. Correct it; see docs/mappings.md."
+        )
     if chosen:
         known = {n: m for n, m in (shipped() | mappings).items() if m.table == schema.name}
         if chosen not in known:
@@ -79,6 +84,8 @@ def _check(schema: Schema, name: str, mapping: Mapping) -> None:
     needed = [schema.time, *(["account"] if schema.name == "ledger" and mapping.fill_down else [])]
     needed += ["kind"] if schema.name == "settlements" and "*" not in mapping.kinds else []
     problems += [f"columns.{role} is missing" for role in needed if not names_of(mapping, role)]
+    if mapping.round and (schema.name, mapping.units) != ("settlements", "major"):
+        problems.append("round is for settlements in major units")
     if not is_zone(mapping.source_timezone or "UTC"):
         problems.append(f"{mapping.source_timezone!r} is no IANA zone, such as Europe/Berlin")
     if problems:

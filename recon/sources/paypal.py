@@ -7,9 +7,9 @@ from typing import Any
 from recon.model.errors import InputError
 from recon.model.sql import Connection
 from recon.model.zones import Zone
-from recon.sources import balances
 from recon.sources.plan import STEPS, Cell, Header, Plan
 from recon.sources.reading import Request, Statement, bad_row
+from recon.sources.words import Words, vocabularies
 
 # In English, Spanish, German, French, Italian and Dutch.
 _NAMES = {
@@ -32,17 +32,13 @@ _NAMES = {
     "invoice": ("Invoice ID", "Invoice Number", "Id. de factura", "Número de factura",
                 "Rechnungsnummer", "Numéro de facture", "Numero fattura", "Factuurnummer"),
     "custom": ("Custom Field", "Custom Number"),
+    "status": ("Status", "Estado", "État", "Stato"),
     "receipt": ("Receipt ID",),
     "impact": ("Balance Impact", "Auswirkung auf Guthaben", "Impact sur le solde",
                "Repercusiones en el saldo", "Impatto sul saldo", "Effect op saldo"),
 }  # fmt: skip
 _REFERENCES = [_NAMES[name] for name in ("id", "parent", "invoice", "custom", "receipt")]
 _FRAME_ROWS = ("RH", "FH", "SH", "CH", "SF", "SC", "RF", "RC", "FF")
-# Rows that move no money, in a download that has no Balance Impact column to say so.
-_MEMO_TYPES = (
-    "authorization", "general authorization", "reauthorization", "void of authorization", "order",
-    "shopping cart item", "invoice sent", "invoice received", "request sent", "request received",
-)  # fmt: skip
 
 
 def plan(request: Request, header: Header) -> Plan | None:
@@ -61,7 +57,13 @@ def plan(request: Request, header: Header) -> Plan | None:
 
 
 def _activity(request: Request, header: Header) -> Plan:
-    found = Plan("paypal-activity", header, request.options, step="paypal_activity", repeats=True)
+    found = Plan(
+        "paypal-activity",
+        header,
+        request.options,
+        steps=["paypal_activity", "paypal"],
+        repeats=True,
+    )
     found.take("reported_at", "time", *_NAMES["date"], need="value")
     clock = [c for name in ("clock", "zone") for c in header.every(*_NAMES[name])[:1]]
     day = found.cells["reported_at"]
@@ -74,17 +76,38 @@ def _activity(request: Request, header: Header) -> Plan:
     found.take("net", "major", *_NAMES["net"])
     found.take("balance", "major", *_NAMES["balance"])
     found.take("description", "text", "Subject", "Item Title")
+    found.classify("source_kind", "paypal-types")
     if impact := header.find(*_NAMES["impact"]):
-        found.keep = f"coalesce(strip_accents(lower({impact})) NOT LIKE '%memo%', true)"
-    elif word := header.find(*_NAMES["type"]):
-        found.keep = f"coalesce(lower({word}) NOT IN {_MEMO_TYPES}, true)"
-    found.controls = balances.running
+        found.leave_out(impact, f"contains(read_word({impact}), 'memo')")
+    elif not found.missing:
+        _choose_rows(found)
     return found
 
 
+def _choose_rows(found: Plan) -> None:
+    """Which rows moved the balance, in a download with no Balance Impact column to say."""
+    word, code, gross = (found.cells[n].columns for n in ("source_kind", "currency", "amount"))
+    found.leave_out(word[0], f"{Words('paypal-memos').sql(word[0])} = 'memo'")
+    if not (status := found.header.find(*_NAMES["status"])):
+        return
+    moved, own = "false", found.options.statuses
+    for balance in found.cells["balance"].columns:
+        near = f"({balance}) OVER (PARTITION BY {(*code, 'NULL')[0]} ORDER BY source_row)"
+        moved = f"{balance} IS NOT NULL AND NOT list_contains([lag{near}, lead{near}], {balance})"
+    # Whatever is pending has moved the balance, but for a sale that has yet to clear.
+    is_pending = f"{Words(own, 'paypal-statuses').sql(status)} = 'pending'"
+    is_sale = f"{Words(found.options.kinds, 'paypal-types').sql(word[0])} = 'charge'"
+    is_credit = f"{gross[0]} NOT LIKE '%-%'"
+    found.leave_out(status, f"{is_pending} AND {is_sale} AND {is_credit} AND NOT ({moved})")
+    booked = dict.fromkeys(vocabularies()["paypal-statuses"], "booked")
+    found.take_status(status, Words(own, booked, "statuses"), unless=moved)
+
+
 def _settlement_report(request: Request, header: Header) -> Plan:
-    found = Plan("paypal-stl", header, request.options, step="paypal_report", repeats=True)
-    found.keep = f"coalesce(upper({header.find('CH')}) NOT IN {_FRAME_ROWS}, true)"
+    found = Plan(
+        "paypal-stl", header, request.options, steps=["paypal_report", "paypal"], repeats=True
+    )
+    found.left_out[f"upper({header.find('CH')}) IN {_FRAME_ROWS}"] = "''"
     found.decimals = {"*": 2}
     completed = ("Transaction Completion Date", "Transaction Initiation Date")
     found.take("reported_at", "time", *completed, need="value")
@@ -95,7 +118,8 @@ def _settlement_report(request: Request, header: Header) -> Plan:
     found.take("fee", "minor", "Fee Amount", need="column")
     found.take("fee_side", "text", "Fee Debit or Credit", need="column")
     found.take("fee_currency", "text", "Fee Currency")
-    found.controls = _footers
+    found.classify("source_kind", "paypal-codes")
+    found.footers, found.needs_order = _footers, True
     return found
 
 

@@ -9,16 +9,21 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
+from recon.model.money import exponents
 from recon.model.read_options import ReadOptions
 from recon.model.sql import Connection, Steps
 from recon.sources.reading import Request, Statement
+from recon.sources.words import Words, literal
 
 STEPS = Steps(__file__)
 
 CellType = Literal["text", "id", "currency", "major", "minor", "time", "wall", "day", "utc_day"]
+FINE_DECIMALS = 8
 MONEY = ("major", "minor")
 TIMES = ("time", "wall", "day", "utc_day")
 _UTC = re.compile(r"(?i:(?<![a-z])utc)\W*$|[a-z]U(TC|tc)$")
+_PRICED = re.compile(r"(.+?)[ _(\[]+(?:in[ _])?([A-Za-z]{3}|[€£]) ?[)\]]?")
+_SYMBOLS = {"€": "EUR", "£": "GBP"}
 CANONICAL_REFERENCES = ("original_ref", "settlement_line_id", "description")
 
 
@@ -26,11 +31,6 @@ CANONICAL_REFERENCES = ("original_ref", "settlement_line_id", "description")
 def key(name: str) -> str:
     """A header or a word, without its case, accents, spaces and punctuation."""
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKD", name).casefold())
-
-
-def literal(text: str) -> str:
-    """Text as an SQL constant, for the places that are built from a file's header."""
-    return "'" + text.replace("\0", "").replace("'", "''") + "'"
 
 
 def exact_path(path: Path) -> str:
@@ -41,12 +41,16 @@ def exact_path(path: Path) -> str:
 class Header:
     """A table's column names. In SQL the columns are ``c0``, ``c1``, ..."""
 
-    def __init__(self, names: Sequence[str], *, is_json: bool = False) -> None:
+    def __init__(
+        self, names: Sequence[str], ignored: Sequence[str] = (), *, is_json: bool = False
+    ) -> None:
         self.is_json = is_json
         self.names = {f"c{i}": name.strip() for i, name in enumerate(names)}
+        hidden = {key(name) or name for name in ignored}
         self.by_key: dict[str, list[str]] = {}
-        for column, name in self.names.items():
-            if name:
+        self.columns = [c for c, name in self.names.items() if (key(name) or name) not in hidden]
+        for column in self.columns:
+            if name := self.names[column]:
                 self.by_key.setdefault(key(name) or name, []).append(column)
 
     def find(self, *names: str) -> str | None:
@@ -56,6 +60,16 @@ class Header:
     def every(self, *names: str) -> list[str]:
         found = (self.by_key.get(key(name) or name) for name in names)
         return list(dict.fromkeys(columns[0] for columns in found if columns))
+
+    def priced(self, *names: str) -> dict[str, str]:
+        """The columns under such a name and a currency, like "Amount (EUR)", by that currency."""
+        found: dict[str, str] = {}
+        for name in names:
+            for column in self.columns:
+                parts = _PRICED.fullmatch(self.label(column))
+                if parts and key(parts[1]) == key(name):
+                    found.setdefault(_SYMBOLS.get(parts[2], parts[2].upper()), column)
+        return {code: column for code, column in found.items() if code in exponents()}
 
     def is_utc(self, cell: "Cell") -> bool:
         """Whether a time's column says so in its name, whatever ``source_timezone`` says."""
@@ -93,23 +107,29 @@ class Cell:
 
 @dataclass
 class Plan:
-    """Cells are typed, then ``derived`` is worked out, then ``step`` and the table's checks run."""
+    """Cells are typed, then ``derived`` is worked out, then ``steps`` and the table's checks."""
 
     format: str
     header: Header
     options: ReadOptions
     cells: dict[str, Cell] = field(default_factory=dict)
     derived: dict[str, str] = field(default_factory=dict)
-    step: str | None = None
+    steps: list[str] = field(default_factory=list)
     reference_from: str | None = None  # the canonical column that is to be external_ref too
     missing: list[str] = field(default_factory=list)
     decimals: dict[str, int] = field(default_factory=dict)  # of minor units that are not ISO's
     repeats: bool = False  # ids come from content, so equal ones are to be numbered
     needs_order: bool = False  # a row depends on its neighbours, so the file cannot be streamed
-    keep: str = "true"  # which rows are transactions
+    rounds: bool = False  # amounts are read to FINE_DECIMALS places, and ``derived`` rounds them
+    left_out: dict[str, str] = field(default_factory=dict)  # a test of a row, and its reason
+    status: str | None = None  # the column
+    statuses: Words = field(default_factory=lambda: Words("statuses"))
+    signs: Words = field(default_factory=lambda: Words("signs"))
+    accounts: tuple[str, ...] = ()  # columns that may hold our bank account, or the other party's
+    ignored: list[str] | None = None  # unread columns that mean nothing; None where all are known
     sections: bool = False
     fill_down: tuple[str, ...] = ()  # the first of these columns opens each journal
-    controls: Callable[[Connection, Request], tuple[Statement, ...]] | None = None
+    footers: Callable[[Connection, Request], tuple[Statement, ...]] | None = None
 
     def take(
         self,
@@ -149,10 +169,18 @@ class Plan:
         if parts:
             self.derived["other_refs"] = f"nullif(concat_ws('; ', {', '.join(parts)}), '')"
 
-    def classify(self, word: str, kinds: dict[str, str]) -> None:
-        """``kind`` from the cell that holds the source's word."""
-        cases = " ".join(f"WHEN {literal(w.lower())} THEN {literal(k)}" for w, k in kinds.items())
-        self.derived["kind"] = f"CASE lower({word}) {cases} ELSE 'adjustment' END"
+    def classify(self, word: str, *layers: str | dict[str, str]) -> None:
+        """``kind`` from the cell that holds the source's word. Null where that is not known."""
+        self.derived["kind"] = Words(self.options.kinds, *layers).sql(word)
+
+    def leave_out(self, column: str, test: str) -> None:
+        """The rows that pass the test moved no money, as this column shows."""
+        self.left_out[test] = f"concat({literal(self.header.label(column))}, ' is ', {column}[:60])"
+        self.needs_order = True
+
+    def take_status(self, column: str, statuses: Words, unless: str = "false") -> None:
+        self.status, self.statuses = column, statuses
+        self.leave_out(column, f"{statuses.sql(column)} = 'unbooked' AND NOT ({unless})")
 
     @property
     def columns_used(self) -> list[str]:

@@ -1,5 +1,6 @@
 """What a reader is asked, and what it answers."""
 
+import json
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
@@ -33,6 +34,17 @@ class Statement:
 
 
 @dataclass(frozen=True)
+class Unclassed:
+    """Lines whose word for their kind is not known. They are kept as adjustments."""
+
+    word: str
+    currency: str
+    rows: int
+    amount: int
+    may_be_payout: bool
+
+
+@dataclass(frozen=True)
 class Reading:
     """A file's checked rows.
 
@@ -49,6 +61,8 @@ class Reading:
     format: str
     statements: tuple[Statement, ...] = ()
     first_row: int = 1
+    left_out: dict[str, int] = field(default_factory=dict)  # rows, by their reason
+    unclassed: tuple[Unclassed, ...] = ()
 
 
 def shown(value: str) -> str:
@@ -64,3 +78,12 @@ def feed_table(request: Request) -> str:
     """Where in recon.toml this file's settings go."""
     name = request.schema.name
     return "the gateway's table" if name == "settlements" else f"[{name}]"
+
+
+def unknown_status(request: Request, word: str) -> str:
+    quoted = json.dumps(word[:60], ensure_ascii=False)
+    return (
+        f"nothing says whether {shown(word)} means that the money moved. In "
+        f'{feed_table(request)}, set statuses = {{ {quoted} = "booked" }} if it does, and '
+        '"unbooked" if not.'
+    )

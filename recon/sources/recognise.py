@@ -32,7 +32,7 @@ def recognise(
                 f"{request.name} has {len(names):,} columns, and the limit is {limits.COLUMNS:,}. "
                 "Export fewer."
             )
-        header = Header(names, is_json=is_json)
+        header = Header(names, request.options.ignore, is_json=is_json)
         widest = max(widest, header, key=lambda h: sum(not k[0].isdigit() for k in h.by_key))
         if len(header.by_key) < 2:
             continue

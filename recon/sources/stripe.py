@@ -6,16 +6,6 @@ from recon.model.errors import InputError
 from recon.sources.plan import CellType, Header, Plan
 from recon.sources.reading import Request
 
-# Reporting categories and, for the exports without them, types. Commonest first.
-_KINDS = {
-    "charge": "charge", "payment": "charge", "refund": "refund", "payment_refund": "refund",
-    "payout": "payout", "dispute": "dispute", "dispute_reversal": "dispute", "fee": "fee",
-    "stripe_fee": "fee", "stripe_fx_fee": "fee", "tax_fee": "fee", "network_cost": "fee",
-    "risk_reserved_funds": "hold", "reserved_funds": "hold", "connect_reserved_funds": "hold",
-    "reserve_transaction": "hold", "reserve_hold": "hold", "reserve_release": "hold",
-    "payout_minimum_balance_hold": "hold", "payout_minimum_balance_release": "hold",
-    "currency_conversion": "conversion",
-}  # fmt: skip
 # Where the API's minor units are not those of ISO 4217.
 _API_DECIMALS = {"ISK": 2, "UGX": 2, "MGA": 0}
 
@@ -58,19 +48,26 @@ def plan(request: Request, header: Header) -> Plan | None:
         name = "stripe-history"
     else:
         return None
-    found = Plan(name, header, request.options, step="stripe")
+    found = Plan(name, header, request.options, steps=["stripe"])
     _take_money(found, "minor" if is_api else "major")
     found.decimals = _API_DECIMALS if is_api else {}
     _take_times(found)
     found.take("settlement_line_id", "id", *_ID, need="value")
     found.take("source_kind", "text", "reporting_category", "type", need="value")
-    found.classify("source_kind", _KINDS)
+    found.classify("source_kind", "stripe")
     found.take("description", "text", "description")
-    found.take("payout_id", "id", "automatic_payout_id", "transfer", "payout_id", "payout")
-    found.take("source_id", "text", *_SOURCE)
+    # The Payouts report names the payout that a row is about, not the one that it is paid in.
+    is_payouts = header.find("payout_id") and header.find("effective_at", "effective_at_utc")
+    paid_in = () if is_payouts else ("automatic_payout_id", "transfer", "payout_id", "payout")
+    source = ("payout_id",) if is_payouts else _SOURCE
+    found.take("payout_id", "id", *paid_in)
+    found.take("source_id", "text", *source)
     found.take("charge_id", "text", *_CHARGE)
     metadata = _metadata(header)
-    found.take_reference(*_REFERENCES, *metadata.values())
+    lacked = len(found.missing)
+    found.take_reference(_ID, (*_SOURCE, *source), *_REFERENCES, *metadata.values())
+    if is_payouts:  # a payout has no order or invoice
+        del found.missing[lacked:]
     others = [c for names in _REFERENCES for c in header.every(*names)[:1]]
     found.take_other_refs(others + [c for c, names in metadata.items() if _is_impersonal(names)])
     return found
@@ -83,15 +80,20 @@ def _take_money(found: Plan, units: CellType) -> None:
     found.take("net", units, "net")
     amount = ("customer_facing_amount", "source.amount")
     currency = ("customer_facing_currency", "source.currency")
+    captured: tuple[str, ...] = ()
     if found.header.find(*currency):
         found.take("original_currency", "currency", *currency)
         found.take("original_amount", units, *amount, currency="original_currency")
+        captured = ("source.amount_captured",)
+    found.take("captured", units, *captured, currency="original_currency")
+    found.take("rate", "text", *["exchange_rate"] * found.header.is_json)
 
 
 def _take_times(found: Plan) -> None:
-    found.take("reported_at", "time", "created_utc", "created", need="value")
+    created = ("created_utc", "created", "effective_at_utc", "effective_at")
+    found.take("reported_at", "time", *created, need="value")
     found.missing = ["created" if name == "created_utc" else name for name in found.missing]
-    arrival = ("automatic_payout_effective_at", "transfer_date")
+    arrival = ("automatic_payout_effective_at", "transfer_date", "payout_expected_arrival_date")
     found.take("arrives_on", "utc_day", *(f"{name}_utc" for name in arrival), *arrival)
     # A payout's own row becomes available on the day that it is due at the bank.
     due = () if found.cells["arrives_on"].columns else ("available_on_utc", "available_on")

@@ -1,36 +1,23 @@
-"""Which rows of an untidy table are transactions, and whether each is whole."""
+"""The transactions of an untidy table, each whole and with its cells gathered."""
 
-from recon.model.sql import Connection, bind
-from recon.sources import cells
-from recon.sources.plan import STEPS, TIMES, Plan, Table, literal
+from recon.model.sql import Connection
+from recon.sources import cells, roles
+from recon.sources.plan import STEPS, TIMES, Plan, Table
 from recon.sources.reading import Request, bad_row, shown
 
 
 def load(con: Connection, request: Request, table: Table, plan: Plan) -> None:
     """Make ``read_raw``, of every row, and ``read_text``, of each transaction's trimmed cells."""
-    header = table.header
-    bind(con, read_sections=plan.sections)
-    time = plan.cells[request.schema.time].columns[0]
-    trimmed = ", ".join(f"read_trimmed({column}) AS {column}" for column in header.names)
-    con.execute(
-        f"""CREATE OR REPLACE TEMP TABLE read_raw AS
-        WITH trimmed AS (
-            SELECT source_row, width, cells, is_title, {trimmed},
-                read_trimmed({time}) AS time_text, {literal(header.label(time))} AS time_name,
-                {len(header.names)} AS header_width,
-                {table.ends_in_mid_line} AS ends_in_mid_line
-            FROM {table.numbered()}),
-        numbered AS (SELECT *, {plan.keep} AS is_kept FROM trimmed)
-        FROM ({STEPS.text("row_roles")}\n)"""
-    )
+    roles.assign(con, request, table, plan)
     _check_widths(con, request, table)
     rows = "(FROM read_raw WHERE role = 'data')"
-    if plan.sections:
+    if plan.sections or plan.fill_down:
         headings = "SELECT source_row, label AS section FROM read_raw WHERE role = 'heading'"
         rows = f"(FROM {rows} ASOF LEFT JOIN ({headings}) USING (source_row))"
     if plan.fill_down:
         filled = ", ".join(f"coalesce({c}, first({c}) OVER entry) AS {c}" for c in plan.fill_down)
-        journal = f"count({plan.fill_down[0]}) OVER (ORDER BY source_row)::VARCHAR"
+        opened = f"count({plan.fill_down[0]}) OVER (ORDER BY source_row)::VARCHAR"
+        journal = opened if plan.sections else f"coalesce('#' || section, {opened})"
         rows = f"""(SELECT * REPLACE ({filled}) FROM (SELECT *, {journal} AS journal FROM {rows})
             WINDOW entry AS (PARTITION BY journal ORDER BY source_row))"""
     picks = []

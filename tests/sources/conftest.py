@@ -52,7 +52,12 @@ class Reader:
         rows = Rows(
             dict.fromkeys(self.schema.columns) | {"source_row": number} | row
             for number, row in enumerate(
-                records(found.select(f"* REPLACE ({as_text})")), reading.first_row
+                records(
+                    found.select(f"* REPLACE ({as_text})").select(
+                        "COLUMNS(lambda c: c <> 'is_unclassed')"
+                    )
+                ),
+                reading.first_row,
             )
         )
         rows.reading = reading

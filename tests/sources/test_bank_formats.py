@@ -85,6 +85,16 @@ def test_camt053_refusals(old, new, message):
     refused(camt053(ONE).replace(old, new), message)
 
 
+def test_a_proprietary_status_counts_only_if_the_balances_need_it():
+    own = "<Prtry>HELD</Prtry>"
+    proven = camt053(ONE).replace("<Cd>BOOK</Cd>", own)
+    assert amounts(proven) == [42_956]
+    extra = camt053(ONE).replace("</Stmt>", re.search("<Ntry>.*</Ntry>", proven)[0] + "</Stmt>")
+    refused(extra, 'statuses = { "HELD"')
+    refused(re.sub("<Bal>.*</Bal>", "", proven), 'statuses = { "HELD"')
+    assert amounts(extra, statuses={"HELD": "unbooked"}) == [42_956]
+
+
 def test_the_first_version_names_its_parts_otherwise():
     first = camt053(ONE).replace("BkToCstmrStmt", "BkToCstmrStmtV01").replace("001.08", "001.01")
     first = re.sub(r"</?(CdOrPrtry|NtryDtls)>", "", first).replace("<Cd>BOOK</Cd>", "BOOK")
@@ -244,6 +254,19 @@ def test_bai2_refusals(content, message):
 
 
 # OFX
+
+
+def test_rows_that_only_state_a_balance_prove_the_others():
+    lines = (
+        (1, 100, "", "Saldo Anterior"),
+        (2, 48_520, "771", "TED"),
+        (2, 48_620, "", "Saldo do dia"),
+    )
+    text = ofx(sheet(*lines))
+    assert amounts(text) == [48_520]
+    refused(text.replace("485.20", "485.21"), "the stated balance is 486.20 EUR")
+    refused(unknown := text.replace("Saldo do dia", "Saldo dnia"), "may be a balance")
+    assert amounts(unknown, statuses={"saldo *": "unbooked"}) == [48_520]
 
 
 def test_xml_lower_case_and_unclosed_transactions_read_alike():

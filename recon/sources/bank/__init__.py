@@ -1,6 +1,7 @@
 """Bank statements in the banks' own formats: camt.053, MT940, BAI2 and OFX."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -49,7 +50,8 @@ def read(con: Connection, request: Request) -> Reading:
     with _registered(con, list(entries.items())):
         copy = f"COPY ({identified('statement_entries')}) TO $out (FORMAT parquet)"
         con.execute(copy, {"out": str(request.out)})
-    return Reading(request.out, name, covered)
+    left_out = sum((statement.left_out for statement in statements), Counter[str]())
+    return Reading(request.out, name, covered, left_out=dict(left_out))
 
 
 def identified(relation: str) -> str:

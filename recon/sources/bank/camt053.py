@@ -20,7 +20,8 @@ from recon.sources.bank.statement import (
     minor_units,
 )
 from recon.sources.bank.text import joined, unwrapped
-from recon.sources.reading import Request, shown
+from recon.sources.reading import Request, shown, unknown_status
+from recon.sources.words import Words
 
 # Its siblings are recognised too, so that they can be refused by name.
 SIGNATURE = re.compile(r"\A(?=<).*?(?:BkToCstmr|xsd:camt\.05[234])", re.S)
@@ -39,21 +40,24 @@ class Balance(NamedTuple):
 
 
 def parse(request: Request) -> Iterator[BankStatement]:
-    draft = _Draft()
+    statuses = Words(request.options.statuses, "statuses")
+    draft = _Draft(statuses)
     for part in parts(request):
         if part.name == "Bal":
             draft.add_balance(part)
         elif part.name == "Ntry":
             draft.add_entry(part)
         else:
-            yield draft.finish(part)
-            draft = _Draft()
+            yield draft.finish(request, part)
+            draft = _Draft(statuses)
 
 
 class _Draft:
     """A statement's balances and entries, until its end is read."""
 
-    def __init__(self) -> None:
+    def __init__(self, statuses: Words) -> None:
+        self.statuses = statuses
+        self.doubtful: list[tuple[int, str, int]] = []  # line, unknown status, amount
         self.balances: dict[str, list[Balance]] = defaultdict(list)
         self.booked = BankStatement(0, None, "", date.min, date.min)
         self.reversals: list[int] = []
@@ -68,12 +72,14 @@ class _Draft:
 
     def add_entry(self, part: Part) -> None:
         amount, currency = _money(part)
-        status = (part.get("Sts/Cd") or part.get("Sts") or "BOOK").upper()
-        if status in ("PDNG", "INFO", "FUTR"):  # not booked: a later statement will hold it
+        status = part.get("Sts/Cd", "Sts/Prtry", "Sts") or "BOOK"
+        meaning = "booked" if status == "BOOK" else self.statuses.meaning(status)
+        if meaning == "unbooked":  # a later statement will hold it, if it is ever booked
             self.unbooked.add(amount)
+            self.booked.left_out[f"Sts is {status[:60]}"] += 1
             return
-        if status != "BOOK":
-            raise Defect(part.line, f"{shown(status)} is not an entry's status. {AGAIN}")
+        if meaning is None:
+            self.doubtful.append((part.line, status, amount))
         self.tally.add(amount)
         if part.get("RvslInd").lower() in ("true", "1"):
             self.reversals.append(len(self.booked.entries))
@@ -82,7 +88,7 @@ class _Draft:
         entry = Entry(part.line, day, amount, currency, *_texts(part))
         self.booked.add(entry, is_dated=bool(booked))
 
-    def finish(self, head: Part) -> BankStatement:
+    def finish(self, request: Request, head: Part) -> BankStatement:
         statement, interim = self.booked, self.balances["ITBD"]
         opening = next(iter(self.balances["OPBD"] or self.balances["PRCD"]), None)
         closing = next(reversed(self.balances["CLBD"]), None)
@@ -98,6 +104,11 @@ class _Draft:
         statement.closing = closing.amount if closing else None
         statement.first_day, statement.last_day = _period(head, opening, closing, statement)
         self._settle_reversals()
+        # An entry of unknown status counts where the balances need it, and only there.
+        is_proven = opening and closing and opening.amount + statement.net == closing.amount
+        if self.doubtful and not (is_proven and sum(amount for *_, amount in self.doubtful)):
+            line, status, _ = self.doubtful[0]
+            raise Defect(line, unknown_status(request, status))
         statement.check_balances()
         if not (head.get("StmtPgntn/PgNb") and opening and closing):  # else it may sum all pages
             _check_summary(head, statement, self.tally, self.unbooked)

@@ -8,6 +8,7 @@ from html import unescape
 from recon.model.calendars import DAY
 from recon.model.money import exponents
 from recon.model.read_options import ReadOptions
+from recon.sources.bank.ofx_balances import set_balances_aside
 from recon.sources.bank.statement import (
     AGAIN,
     ENTRIES_MAX,
@@ -51,6 +52,7 @@ def parse(request: Request) -> Iterator[BankStatement]:
     head: Fields | None = None
     entry: Fields | None = None
     entries: list[Entry] = []
+    names: list[tuple[str, str]] = []  # each entry's FITID and text
     head_line = entry_line = 0
     in_ledger_balance = is_complete = False
     for line, tag, text in _tags(request):
@@ -59,6 +61,7 @@ def parse(request: Request) -> Iterator[BankStatement]:
                 if len(entries) >= ENTRIES_MAX:
                     raise Defect.too_many(line)
                 entries.append(_entry(entry_line, entry, head, options))
+                names.append((entry.get("FITID", ""), entry.get("MEMO") or entry.get("NAME", "")))
                 entry = None
             elif tag in _OF_ENTRY:
                 if tag in entry and tag in ("TRNAMT", "DTPOSTED"):
@@ -70,7 +73,7 @@ def parse(request: Request) -> Iterator[BankStatement]:
         if tag in _STATEMENTS:
             if head is not None:
                 break
-            head, head_line, entries = {}, line, []
+            head, head_line, entries, names = {}, line, [], []
         elif tag in ("OFX", "/OFX"):
             is_complete = tag == "/OFX"
         elif head is None:
@@ -87,7 +90,9 @@ def parse(request: Request) -> Iterator[BankStatement]:
         elif tag in _OF_STATEMENT or (in_ledger_balance and tag in ("BALAMT", "DTASOF")):
             head.setdefault(tag, text)
         elif tag[0] == "/" and tag[1:] in _STATEMENTS:
-            yield from _statement(head_line, head, entries, options)
+            for statement in _statement(head_line, head, entries, options):
+                set_balances_aside(request, statement, names)
+                yield statement
             head = None
     if head is not None or not is_complete:
         raise Defect(head_line, f"the statement is cut short: its end tags are missing. {AGAIN}")

@@ -1,5 +1,6 @@
 """What every format's parser yields, and the checks that all statements share."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from datetime import date
 from typing import NamedTuple
@@ -44,6 +45,7 @@ class BankStatement:
     closing: int | None = None
     entries: list[Entry] = field(default_factory=list)
     undated: list[int] = field(default_factory=list)  # entries that have only a value date
+    left_out: Counter[str] = field(default_factory=Counter)  # entries, by their reason
     whole: bool = True  # False where the bank says that it has not listed everything
 
     @property

@@ -21,6 +21,14 @@ CREATE OR REPLACE TEMP MACRO read_trimmed(x) AS
         ELSE x
     END;
 
+CREATE OR REPLACE TEMP MACRO read_filled_cells(cells) AS
+    list_filter(list_transform(cells, lambda c: read_trimmed(c)), lambda c: c IS NOT NULL);
+
+CREATE OR REPLACE TEMP MACRO read_is_dated(x) AS
+    coalesce(regexp_matches(x, '^(\d{1,4}[-/.]\d\d?[-/.]\d|\d{8})'), false);
+
+CREATE OR REPLACE TEMP MACRO read_word(x) AS strip_accents(replace(lower(x), '_', ' '));
+
 CREATE OR REPLACE TEMP MACRO read_letters(x) AS regexp_replace(lower(x), '[^\pL\pN]', '', 'g');
 
 -- What a spreadsheet leaves of an id: a number of fifteen digits at most, an error, or a formula.
@@ -67,6 +75,12 @@ CREATE OR REPLACE TEMP MACRO read_rescaled(units, stated, wanted) AS
         WHEN units % rpad('1', 1 + stated - wanted, '0')::BIGINT = 0
             THEN units // rpad('1', 1 + stated - wanted, '0')::BIGINT
     END;
+
+-- Minor units from units of eight decimals. A half goes away from zero.
+CREATE OR REPLACE TEMP MACRO read_fine_unit(code) AS rpad('1', 9 - read_decimals(code), '0')::BIGINT;
+
+CREATE OR REPLACE TEMP MACRO read_rounded(fine, code) AS
+    sign(fine) * ((abs(fine) + read_fine_unit(code) // 2) // read_fine_unit(code));
 
 CREATE OR REPLACE TEMP MACRO read_in_zone(wall, zone_name) AS
     CASE

@@ -36,7 +36,7 @@ footers AS (
             read_minor(footer[i]) * CASE footer[i - 1] WHEN 'DR' THEN -1::HUGEINT ELSE 1 END,
             2, read_decimals(upper(c1))
         )) AS balances
-    FROM (SELECT *, skipped_cells AS footer FROM read_raw WHERE upper(c0) = 'SF')
+    FROM (SELECT *, spare_cells AS footer FROM read_raw WHERE upper(c0) = 'SF')
     ASOF JOIN periods ON source_row >= section
 )
 

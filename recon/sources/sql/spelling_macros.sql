@@ -10,10 +10,10 @@ CREATE OR REPLACE TEMP MACRO read_code(x) AS
     END;
 
 -- What surrounds the digits, which stand as 0, once the row's own currency is gone. Another
--- currency's code or symbol stays, and so spoils the cell.
+-- currency's code or symbol stays, and so spoils the cell. QuickBooks writes =225.00.
 CREATE OR REPLACE TEMP MACRO read_sign(x, code) AS
     translate(
-        replace(regexp_replace(upper(x), '[.,]?\d(.*\d)?', '0'), coalesce(code, '?'), ''),
+        replace(regexp_replace(upper(ltrim(x, '=')), '[.,]?\d(.*\d)?', '0'), coalesce(code, '?'), ''),
         '−– ''' || chr(160) || chr(8239) || CASE code
             WHEN 'EUR' THEN '€' WHEN 'GBP' THEN '£' WHEN 'JPY' THEN '¥￥'
             WHEN 'CNY' THEN '¥￥' WHEN 'INR' THEN '₹' WHEN 'CHF' THEN '' ELSE '$'
@@ -59,3 +59,14 @@ CREATE OR REPLACE TEMP MACRO read_plain_minor(x, code) AS read_plain(x, code, 0)
 -- The decimal mark is settled by now, so a fourth decimal keeps three from being doubted again.
 CREATE OR REPLACE TEMP MACRO read_plain_major(x, code) AS
     regexp_replace(read_plain(x, code, read_decimals(code)), '(\.\d{3})$', '\10');
+
+CREATE OR REPLACE TEMP MACRO read_number(plain) AS TRY_CAST(plain AS DECIMAL(28, 8));
+
+-- The cells that may be the amount in a row that keeps to no columns, last first. One may follow
+-- its label, as in "Opening balance: 100.00". Dates are not among them.
+CREATE OR REPLACE TEMP MACRO read_loose_figures(cells) AS
+    list_reverse(list_filter(
+        list_transform(cells, lambda c: trim(regexp_replace(c, '^\pL.*: ', ''))),
+        lambda c: regexp_full_match(c, '\PL{0,2}(\p{Lu}{3})?\PL*\d\PL*(\p{Lu}{3})?')
+            AND NOT regexp_matches(c, '\d[-/]\d|^\d\d?\.\d\d?\.\d|^(19|20)\d{6}$|:')
+    ));
