@@ -65,7 +65,7 @@ def first_close(snapshot: Snapshot, period: Period) -> tuple[list[Blocker], str 
     count = sum(earlier.values())
     return [], (
         f"This first close leaves {count:,} earlier {'entry' if count == 1 else 'entries'}, from "
-        f"{min(earlier)} on, in no seal for good. To seal them too, close "
+        f"{min(earlier)} on, unsealed for good. To seal them too, close "
         f"{min(earlier)}..{period.first_day - DAY} first."
     )
 

@@ -63,7 +63,7 @@ def _figures(
     if settings.ledger.refund_accounts is None:
         refunded += [row for row in sales if row.balance > 0]
     unknown = {
-        "refunds": _advice(refunded, "refund_accounts under [ledger], or set it to []"),
+        "refunds": _advice(refunded, "refund_accounts under [ledger], or set it to [] for none"),
         "fees": _advice(elsewhere(fees, "expense"), "the gateway's fee_accounts"),
         "net_cash": _advice(elsewhere(banks, "asset"), "the gateway's bank_account"),
     }
@@ -85,7 +85,8 @@ def _figures(
 
 
 def _advice(candidates: list[AccountBalance], setting: str) -> str:
-    return f"It may be on {_names(candidates)}. Name its account in {setting}." * bool(candidates)
+    advice = f"The amount may be on {_names(candidates)}. Name the right account in {setting}."
+    return advice if candidates else ""
 
 
 def _names(rows: list[AccountBalance]) -> str:

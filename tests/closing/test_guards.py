@@ -128,7 +128,7 @@ def at_a_terminal(book, answer, *words):
 
 def test_a_first_close_says_beforehand_what_it_leaves_unsealed(book, cli):
     book.ingest_ledger(scenario.ledger("t0 - 08-20 rent +1 bank -1"))
-    told = "leaves 2 earlier entries, from 2026-08-20 on, in no seal"
+    told = "leaves 2 earlier entries, from 2026-08-20 on, unsealed for good"
     assert told in cli("close", "2026-09", "--as-of", END, "--preview")[1]["notes"][0]
     assert told in report.summary(book.close_status("2026-09", END)).markup
     status, asked = at_a_terminal(book, b"n", "close", "2026-09", "--as-of", END)
