@@ -6,7 +6,8 @@ from hypothesis import HealthCheck, settings
 
 from recon.matching import stored
 
-# Small books would otherwise always run from scratch, and leave the nightly path untested.
+# Small books would otherwise send every row through the rules, from scratch, and leave the bulk
+# pairs and the nightly run untested.
 stored.FEWEST_ROWS = 0
 
 settings.register_profile(

@@ -20,7 +20,7 @@ _RULES = {
     "currencies": "the two sides have the reference in different currencies",
     "folded": "a correction folds into the transaction and leaves nothing",
     "fee": "it carries only a fee, which the fee check judges",
-    "alone": "nothing on the other side is left to pair with it",
+    "one_sided": "nothing on the other side is left to pair with it",
     "stale": "it is past due, but the other side's feed does not reach its due day",
 }
 _PAYOUTS = {

@@ -12,8 +12,8 @@ from recon.model.calendars import TICK, end_of
 from recon.model.errors import InputError
 from recon.model.money import LIMIT_MINOR
 from recon.model.sql import Steps, create_table
-from recon.store import indexes
 from recon.store.snapshot import Snapshot
+from recon.store.totals import load_totals
 
 if TYPE_CHECKING:
     import polars as pl
@@ -39,7 +39,7 @@ def balances(snapshot: Snapshot, as_of: datetime) -> list[AccountBalance]:
     day = as_of.astimezone(zone).date()
     # Only a time in the middle of a day needs any row to be read.
     cut = None if as_of == end_of(day, zone) else as_of
-    indexes.totals_view(tables, "ledger", "account_days", snapshot.parts("ledger"), cut)
+    load_totals(tables, "ledger", "account_days", snapshot.parts("ledger"), cut)
     chart = [{"account": code, "kind": kind} for code, kind in snapshot.settings.chart.items()]
     create_table(tables.con, "chart", chart, {"account": "VARCHAR", "kind": "VARCHAR"})
     return [AccountBalance(**row) for row in _steps.rows(tables.con, "balances", last_day=day)]
@@ -84,7 +84,7 @@ def movements(snapshot: Snapshot, first: datetime, last: datetime) -> list[Accou
 
 def entries_by_day(snapshot: Snapshot) -> dict[date, int]:
     tables = snapshot.tables()
-    indexes.totals_view(tables, "ledger", "account_days", snapshot.parts("ledger"))
+    load_totals(tables, "ledger", "account_days", snapshot.parts("ledger"))
     return dict(_steps.run(tables.con, "entries_by_day").fetchall())
 
 

@@ -12,11 +12,12 @@ from recon.ledger.refunds import over_refund
 from recon.ledger.transactions import unknown_account
 from recon.model.errors import ChangedRowError, InputError, RefusedError
 from recon.model.sql import Steps
-from recon.store import indexes, ingest
+from recon.store import ingest
 from recon.store.manifest import Batch
 from recon.store.snapshot import Snapshot
 from recon.store.store import Store
 from recon.store.tables import Tables
+from recon.store.totals import load_totals
 
 if TYPE_CHECKING:
     import polars as pl
@@ -81,7 +82,7 @@ def _check(snapshot: Snapshot, tables: Tables, batch: Batch, frame: pl.DataFrame
     if not batch.part:
         return 0
     refuse_closed(snapshot, "An entry of the frame", batch.part.first_us)
-    indexes.totals_view(tables, "ledger", "new_totals", new)
+    load_totals(tables, "ledger", "new_totals", new)
     for (account,) in con.execute("SELECT DISTINCT account FROM new_totals ORDER BY 1").fetchall():
         if account not in snapshot.settings.chart:
             raise InputError(f"Nothing was posted. {unknown_account(account)}")
@@ -89,8 +90,9 @@ def _check(snapshot: Snapshot, tables: Tables, batch: Batch, frame: pl.DataFrame
     open_charges(tables, tables.parts("ledger"), snapshot)
     for fault in _steps.run(con, "bulk_over_refund").fetchall():
         raise over_refund(*fault)
-    indexes.index_view(tables, "ledger", "new_index", new)
-    return int(con.execute("SELECT count(*) FROM new_index").fetchall()[0][0])
+    return int(
+        con.execute("SELECT count(DISTINCT transaction_id) FROM new_entries").fetchall()[0][0]
+    )
 
 
 def _shares_a_reference(now: Snapshot, then: Snapshot, frame: pl.DataFrame) -> bool:

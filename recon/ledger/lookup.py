@@ -10,7 +10,6 @@ from typing import Any
 from recon.ledger.transactions import Entry
 from recon.model.settings import Settings
 from recon.model.sql import Connection, Steps, bind_rows
-from recon.store import indexes
 from recon.store.files import fingerprint
 from recon.store.manifest import Part
 from recon.store.snapshot import Snapshot
@@ -95,16 +94,17 @@ def define_claims(con: Connection, settings: Settings) -> None:
 
 def open_keys(tables: Tables, parts: list[Part]) -> list[Path]:
     """View ``keys``. The paths of the files behind it are returned."""
-    return _derived(tables, "keys", parts)
+    return tables.derived("ledger", "keys", _steps.text("keys"), parts)
 
 
 def open_charges(tables: Tables, parts: list[Part], lines: Snapshot) -> list[Path]:
     """View ``charges``: all that these parts add to or take from each charge, by its key."""
-    paths = _derived(tables, "claims", parts, _roles(tables.settings), _steps.text("macros"))
+    recipe = _roles(tables.settings), _steps.text("macros")
+    paths = tables.derived("ledger", "claims", _steps.text("claims"), parts, recipe)
     query, settled = _steps.text("linked_claims"), lines.parts("settlements")
 
     def write(path: Path) -> None:
-        indexes.index_view(lines.tables(tables.con), "settlements", "line_index", settled)
+        lines.tables(tables.con).rows("settlements", "settled_lines")
         write_parquet(tables.con, query, path, compression="uncompressed")
 
     tables.cache.sweep("linked-")
@@ -115,17 +115,6 @@ def open_charges(tables: Tables, parts: list[Part], lines: Snapshot) -> list[Pat
         f"UNION ALL FROM {scan(tables.con, 'linked_files', [linked])}"
     )
     return [*paths, linked]
-
-
-def _derived(tables: Tables, name: str, parts: list[Part], *recipe: object) -> list[Path]:
-    paths = []
-
-    def path_of(part: Part) -> Path:
-        paths.append(tables.derive("ledger", part, name, _steps.text(name), depends_on=recipe))
-        return paths[-1]
-
-    tables.derived("ledger", name, parts, path_of, position="position")
-    return paths
 
 
 def _stored(snapshot: Snapshot) -> tuple[list[Part], int]:

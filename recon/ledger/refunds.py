@@ -11,7 +11,7 @@ from recon.model.settings import Settings
 from recon.model.sql import Steps, bind_rows
 
 _steps = Steps(__file__)
-_SHAPE = dict.fromkeys(Entry._fields, "VARCHAR") | {"amount": "BIGINT", "position": "BIGINT"}
+_SHAPE = dict.fromkeys(Entry._fields, "VARCHAR") | {"amount": "BIGINT", "row_id": "BIGINT"}
 
 
 def references_at_stake(transactions: Sequence[Sequence[Entry]], settings: Settings) -> set[str]:
@@ -34,7 +34,7 @@ def refuse_over_refunds(
     if not references and not refund_of:
         return
     legs = [*lookup.posted(references=references), *(entry for entries in new for entry in entries)]
-    rows = [leg._asdict() | {"position": n} for n, leg in enumerate(legs)]
+    rows = [leg._asdict() | {"row_id": n} for n, leg in enumerate(legs)]
     bind_rows(lookup.con, "given_legs", rows, _SHAPE)
     given = _steps.run(lookup.con, "journal_claims").fetchall()
 

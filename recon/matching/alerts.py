@@ -2,22 +2,21 @@
 
 from collections.abc import Iterator
 
-from recon.matching.inputs import steps
 from recon.matching.stored import Alert
+from recon.matching.work import Work
 from recon.model.money import format_money
-from recon.model.sql import Connection, records
+from recon.model.sql import bind, records
 from recon.store.tables import Tables
 
 
-def row_alerts(tables: Tables, has_bank: bool) -> list[Alert]:
+def row_alerts(work: Work, tables: Tables) -> list[Alert]:
     """The alerts that no decision can change."""
-    con = tables.con
-    gaps = [*_unknown_accounts(con), *_statement_gaps(con)] if has_bank else []
-    return [*_wrong_references(tables), *gaps, *_drifts(con), *_old_holds(con)]
+    gaps = [*_unknown_accounts(work), *_statement_gaps(work)] if "a bank" in work.present else []
+    return [*_wrong_references(work, tables), *gaps, *_drifts(work), *_old_holds(work)]
 
 
-def stale_feeds(con: Connection) -> Iterator[Alert]:
-    for feed in steps.rows(con, "alerts/stale_feed"):
+def stale_feeds(work: Work) -> Iterator[Alert]:
+    for feed in work.rows("stale_feed"):
         name = {"gateway": f"The {feed['gateway']} gateway's feed", "ledger": "The ledger"}.get(
             feed["waits_on"], "The bank's feed"
         )
@@ -31,8 +30,8 @@ def stale_feeds(con: Connection) -> Iterator[Alert]:
         )
 
 
-def _drifts(con: Connection) -> Iterator[Alert]:
-    for drift in steps.rows(con, "alerts/fx_drift"):
+def _drifts(work: Work) -> Iterator[Alert]:
+    for drift in work.rows("fx_drift"):
         yield Alert(
             "fx_drift",
             f"Rounding residue at {drift['gateway']} leans one way: "
@@ -41,8 +40,8 @@ def _drifts(con: Connection) -> Iterator[Alert]:
         )
 
 
-def _old_holds(con: Connection) -> Iterator[Alert]:
-    for hold in steps.rows(con, "alerts/old_hold"):
+def _old_holds(work: Work) -> Iterator[Alert]:
+    for hold in work.rows("old_hold"):
         held = format_money(hold["held"], hold["currency"])
         yield Alert(
             "old_hold",
@@ -52,12 +51,12 @@ def _old_holds(con: Connection) -> Iterator[Alert]:
         )
 
 
-def _wrong_references(tables: Tables) -> Iterator[Alert]:
-    con = tables.con
-    for feed in steps.rows(con, "alerts/mostly_unmatched"):
-        steps.run(con, "alerts/unmatched_sample", gateway=feed["gateway"])
-        tables.fetch("settlements", "sampled_rows", "sample")
-        for column in steps.rows(con, "alerts/wrong_reference"):
+def _wrong_references(work: Work, tables: Tables) -> Iterator[Alert]:
+    for feed in work.rows("mostly_unmatched"):
+        bind(work.con, gateway=feed["gateway"])
+        work.make("unmatched_sample")
+        tables.fetch("settlements", "unmatched_sample", "sampled_lines")
+        for column in work.rows("wrong_reference"):
             yield Alert(
                 "wrong_reference",
                 f"Few {feed['gateway']} lines match, but {column['hits']:,} of "
@@ -66,8 +65,9 @@ def _wrong_references(tables: Tables) -> Iterator[Alert]:
             )
 
 
-def _statement_gaps(con: Connection) -> Iterator[Alert]:
-    for gap in records(con.execute("FROM statement_gaps ORDER BY ALL")):
+def _statement_gaps(work: Work) -> Iterator[Alert]:
+    work.need("statement_gaps")
+    for gap in records(work.con.execute("FROM statement_gaps ORDER BY ALL")):
         closed, opened = (
             format_money(gap[key], gap["currency"]) for key in ("closed_at", "opening")
         )
@@ -79,8 +79,8 @@ def _statement_gaps(con: Connection) -> Iterator[Alert]:
         )
 
 
-def _unknown_accounts(con: Connection) -> Iterator[Alert]:
-    for gateway in steps.rows(con, "alerts/unknown_account"):
+def _unknown_accounts(work: Work) -> Iterator[Alert]:
+    for gateway in work.rows("unknown_account"):
         held = ", ".join(account or "one with no name" for account in gateway["accounts"] or ())
         yield Alert(
             "statement_gap",

@@ -3,26 +3,29 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
+from string import Formatter
 from typing import Literal
 
 from msgspec.structs import asdict
 
+from recon.matching.work import sql
+from recon.model.buckets import BUCKETS, Wording
 from recon.model.calendars import DAY, end_of, start_of
 from recon.model.money import exponents
 from recon.model.schemas import TableName
 from recon.model.settings import Settings
-from recon.model.sql import Connection, Steps, bind, bind_rows, create_table
+from recon.model.sql import Connection, bind, bind_rows, create_table
 from recon.store.files import fingerprint
 from recon.store.manifest import STATEMENT_SHAPE
 from recon.store.snapshot import Snapshot
 
-steps = Steps(__file__)
 SIDES: tuple[TableName, ...] = ("ledger", "settlements")
 
 # How long a line may wait for its payout: after the start date, too, for lines from before it.
 PAYOUT_DAYS = 31
 _NO_START = date(1800, 1, 1)
 _TEXT, _MONEY = "VARCHAR", "HUGEINT"
+_parse = Formatter().parse
 
 
 @dataclass(frozen=True)
@@ -53,6 +56,16 @@ def pairings(rulings: Sequence[Ruling], unmatched: Sequence[Unmatched]) -> str:
     return fingerprint([r for r in rulings if r.outcome == "matched_by_hand"], list(unmatched))
 
 
+def features_of(snapshot: Snapshot) -> list[str]:
+    settings = snapshot.settings
+    has: dict[str, object] = {
+        "a bank": snapshot.manifest.of("bank"),
+        "an extract": settings.ledger.extract,
+        "summaries": any(gateway.match_by != "reference" for gateway in settings.gateways.values()),
+    }
+    return [feature for feature, present in has.items() if present]
+
+
 def bind_moment(con: Connection, settings: Settings, as_of: datetime) -> None:
     """The variables and macros that a fresh run and a stored one both need."""
     today = as_of.astimezone(settings.zone).date()
@@ -65,15 +78,20 @@ def bind_moment(con: Connection, settings: Settings, as_of: datetime) -> None:
         start=start,
         opening_until=start + timedelta(PAYOUT_DAYS),
         payout_days=PAYOUT_DAYS,
+        is_extract=settings.ledger.extract,
     )
     gateways = sorted(settings.gateways.items())
-    bind_rows(con, "gateway_names", sorted(settings.gateways), _TEXT)
     bind_rows(con, "summary_gateways", [n for n, g in gateways if g.match_by != "reference"], _TEXT)
     con.execute(
         "SET VARIABLE exponents = map($codes, $decimals::INTEGER[])",
         {"codes": list(exponents()), "decimals": list(exponents().values())},
     )
-    steps.run(con, "macros")
+    stated = [
+        code + name for name, g in gateways for code, o in g.opening.items() if o.unbooked_fees
+    ]
+    bind_rows(con, "fees_stated", stated, _TEXT)
+    sql.run(con, "macros")
+    _load_buckets(con)
 
 
 def load_settings(con: Connection, snapshot: Snapshot, unmatched: Sequence[Unmatched]) -> None:
@@ -103,7 +121,6 @@ def load_settings(con: Connection, snapshot: Snapshot, unmatched: Sequence[Unmat
         clearing_accounts=[gateway.clearing_account for gateway in settings.gateways.values()],
         fx_accounts=[ledger.fx_rounding_account, ledger.fx_gain_loss_account],
         ledger_through=date(2999, 12, 31) if is_own else _through(snapshot, "ledger"),
-        is_extract=ledger.extract,
         bank_through=_through(snapshot, "bank"),
     )
     names = ["side", "gateway", "id", "external_ref"]
@@ -116,7 +133,40 @@ def load_rulings(con: Connection, rulings: Sequence[Ruling]) -> None:
     shape = dict.fromkeys(["decision", "part"], "BIGINT")
     shape |= dict.fromkeys(["outcome", "break_id", "state", "currency", "gateway_currency"], _TEXT)
     create_table(con, "rulings", rulings, shape)
-    steps.run(con, "results/rulings")
+
+
+def load_wordings(con: Connection) -> None:
+    """Table ``wordings``: each bucket's sentences, cut at the names of their values."""
+
+    def cut(wording: Wording | None) -> list[object]:
+        texts = {"otherwise": wording} if isinstance(wording, str) else wording or {}
+        return [
+            {"trait": trait, "pieces": [{"text": t, "name": n} for t, n, *_ in _parse(text)]}
+            for trait, text in texts.items()
+        ]
+
+    rows = [
+        {"bucket": name, "explanations": cut(bucket.explanation), "remedies": cut(bucket.remedy)}
+        for name, bucket in BUCKETS.items()
+    ]
+    shape = "STRUCT(trait VARCHAR, pieces STRUCT(text VARCHAR, name VARCHAR)[])[]"
+    create_table(con, "wordings", rows, {"bucket": _TEXT, "explanations": shape, "remedies": shape})
+
+
+def _load_buckets(con: Connection) -> None:
+    rows = [
+        {
+            "bucket": name,
+            "is_open": bucket.state != "final",
+            "is_waiting": bucket.state == "waiting",
+            "is_break": bucket.state == "break",
+            "is_case": bucket.explanation is not None,
+            "agrees": bucket.agrees,
+            "cancels": bucket.cancels,
+        }
+        for name, bucket in BUCKETS.items()
+    ]
+    create_table(con, "known_buckets", rows, dict.fromkeys(rows[0], "BOOLEAN") | {"bucket": _TEXT})
 
 
 def _through(snapshot: Snapshot, table: TableName, gateway: str | None = None) -> date | None:

@@ -4,16 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from datetime import datetime
+from functools import cached_property
 from typing import Any
 
-from recon.matching import inputs, scope, stored
+from recon.matching import inputs, selector, stored
 from recon.matching.alerts import stale_feeds
-from recon.matching.inputs import Ruling, steps
+from recon.matching.inputs import Ruling
 from recon.matching.stored import Alert, StoredRun
+from recon.matching.work import Work
 from recon.model.schemas import SCHEMAS
 from recon.model.sql import Connection, records
+from recon.store.finding import Finder
 from recon.store.snapshot import Snapshot
 from recon.store.tables import Tables
+
+# The views that every result has. Those in words or over rows cost more, and open on demand.
+_VIEWS = ("bridge", "bank_bridge", "payouts", "buckets", "known_breaks", "case_differences")
 
 
 class Result:
@@ -26,16 +32,14 @@ class Result:
         self,
         snapshot: Snapshot,
         tables: Tables,
+        work: Work,
         as_of: datetime,
-        rulings: Sequence[Ruling],
         alerts: Sequence[Alert],
     ) -> None:
         self.snapshot, self.tables, self.as_of = snapshot, tables, as_of
-        self.con = tables.con
+        self.con, self._work = work.con, work
         self._alerts = list(alerts)
-        self._opened: set[str] = set()
-        self.rule(rulings)
-        steps.run(self.con, "results/views")
+        work.need(*_VIEWS)
 
     @classmethod
     def load(cls, snapshot: Snapshot, run: StoredRun, rulings: Sequence[Ruling]) -> Result | None:
@@ -47,42 +51,52 @@ class Result:
         inputs.bind_moment(tables.con, snapshot.settings, run.as_of)
         if not run.load(snapshot, tables.con, {name: name for name in stored.RESULTS}):
             return None
-        steps.run(tables.con, "results/open_views")
-        steps.run(tables.con, "results/sum_views")
-        scope.open_indexes(tables)
-        return cls(snapshot, tables, run.as_of, rulings, run.alerts)
+        inputs.load_rulings(tables.con, rulings)
+        work = Work(tables.con)
+        work.made.update(stored.RESULTS)
+        return cls(snapshot, tables, work, run.as_of, run.alerts)
 
     def rule(self, rulings: Sequence[Ruling]) -> None:
         """Lay other decisions over the same result. Nothing is matched again."""
         inputs.load_rulings(self.con, rulings)
+        self._work.make("decided")
 
     def worded(self) -> Connection:
         """The connection, with the views in words: breaks and in_transit."""
-        if "words" not in self._opened:
-            steps.run(self.con, "results/explanations")
-            steps.run(self.con, "results/pairs")
-            self._opened.add("words")
+        if "breaks" not in self._work.made:
+            inputs.load_wordings(self.con)
+            self._work.need("breaks", "in_transit", "cases_of")
         return self.con
 
-    def with_explained(self) -> Connection:
-        """The connection, with the view ``explained`` too. That reads those rows' text."""
-        con = self.worded()
-        if "explained" not in self._opened:
-            steps.run(con, "results/unworded")
-            self.tables.fetch("ledger", "unworded_entries", "worded_entries", scope.UNUSED)
-            self.tables.fetch("settlements", "unworded", "worded_lines", scope.UNUSED)
-            steps.run(con, "results/explained")
-            self._opened.add("explained")
-        return con
+    @cached_property
+    def finder(self) -> Finder:
+        return Finder(self.tables)
+
+    def with_pairs(self) -> Connection:
+        """The connection, with the macros that list bulk pairs again."""
+        if "bulk_pairs_of" not in self._work.made:
+            selector.open_indexes(self.tables)
+            self._work.need("bulk_pairs_of", "rounded_outcomes")
+        return self.worded()
 
     def with_rows(self) -> Connection:
         """The connection, with the views over every row too: entries, lines, bank, matches."""
-        con = self.worded()
-        if "rows" not in self._opened:
+        if "matches" not in self._work.made:
+            self.with_pairs()
             for table in SCHEMAS:
                 self.tables.rows(table, f"stored_{table}")
-            steps.run(self.con, "results/rows")
-            self._opened.add("rows")
+            self._work.need("entries", "bank", "matches")
+        return self.worded()
+
+    def with_explained(self) -> Connection:
+        """The connection, with the view ``explained`` too. That reads those rows' text."""
+        con = self.with_rows()
+        if "explained" not in self._work.made:
+            con.execute("CREATE OR REPLACE TABLE rounded AS FROM rounded_pairs")
+            entries = "(SELECT ledger_row AS row_id FROM rounded)"
+            self.tables.fetch("ledger", entries, "rounded_entries", selector.UNUSED)
+            self.tables.fetch("settlements", "rounded", "rounded_lines", selector.UNUSED)
+            self._work.need("explained")
         return con
 
     def load_previous(self, as_last_run: bool = True) -> bool:
@@ -102,7 +116,7 @@ class Result:
 
     @property
     def alerts(self) -> list[Alert]:
-        return [*self._alerts, *stale_feeds(self.con)]
+        return [*self._alerts, *stale_feeds(self._work)]
 
     def counts(self, view: str, count: str) -> dict[str, int]:
         query = f"SELECT bucket, {count} FROM {view} GROUP BY bucket ORDER BY bucket"
@@ -112,7 +126,7 @@ class Result:
         """One statement a gateway and currency, with its bank leg where there are statements."""
         bridges: dict[tuple[str, str], dict[str, Any]] = {
             (row["gateway"], row["currency"]): row | {"rows": {}}
-            for row in steps.rows(self.con, "results/balances")
+            for row in records(self.con.execute("FROM closing_balances ORDER BY ALL"))
         }
         for row in records(self.con.execute("FROM bridge ORDER BY ALL")):
             bridges[row["gateway"], row["currency"]]["rows"][row["row"]] = row["amount"]

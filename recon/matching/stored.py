@@ -17,11 +17,12 @@ import duckdb
 import msgspec
 from msgspec import Struct
 
-from recon.matching.inputs import SIDES, steps
+from recon.matching.inputs import SIDES
 from recon.model.calendars import epoch_us
 from recon.model.schemas import SCHEMAS, TableName
 from recon.model.settings import Settings
 from recon.model.sql import Connection
+from recon.store import indexes
 from recon.store.files import digest_of, fingerprint, is_whole, remove_abandoned, writing
 from recon.store.manifest import PENDING
 from recon.store.snapshot import Snapshot
@@ -29,25 +30,17 @@ from recon.store.tables import scan, write_parquet
 
 # What a finished run shows.
 RESULTS = (
-    "raised_cases", "singles", "ruled_outcomes", "bridge_sums", "settled_sums", "closing_balances",
-    "payout_facts", "banked_lines", "lags", "fx_residue", "feeds", "calendar", "all_odd_keys",
-    "edges",
+    "cases", "outcomes", "bridge_sums", "opening_cases", "settled_sums", "closing_balances",
+    "payout_facts", "banked_lines", "lags", "fx_residue", "feeds", "calendar", "ruled_refs",
 )  # fmt: skip
-# What the next run needs besides, and the name under which it reads each.
-_STATE = {
-    "pair_totals": "stored_pair_totals",
-    "carried": "stored_carried",
-    "carried_ledger_index": "stored_ledger_index",
-    "carried_line_index": "stored_line_index",
-    "carried_entries": "stored_entries",
-    "carried_lines": "stored_lines",
-    "ruled_outcomes": "stored_outcomes",
-    "all_odd_keys": "stored_odd_keys",
-    "edges": "stored_edges",
-    "feeds": "stored_feeds",
-}
-_MOST_CARRIED = 500_000  # with more open than this, starting over is quicker than storing it
-FEWEST_ROWS = 100_000  # and so it is with a book of fewer rows than this
+# What the next run builds on. It reads each as stored_NAME.
+_STATE = (
+    "bulk_totals", "ruled_refs", "ruled_transactions", "ruled_leg_index", "ruled_movement_index",
+    "ruled_line_index", "ruled_entries", "ruled_lines",
+)  # fmt: skip
+_MOST_ITEMS = 500_000  # with more ruled than this, starting over is quicker than storing them
+FEWEST_ROWS = 10_000  # in a smaller book every row goes through the rules, from scratch
+_ROWS_A_FILE = 100  # opening a file costs as much as judging so many rows
 _KEPT_SECONDS = 600  # an older run's files stay this long, for a process that is opening them
 
 
@@ -104,7 +97,7 @@ def latest(snapshot: Snapshot) -> StoredRun | None:
 def resume(snapshot: Snapshot, con: Connection, as_of: datetime) -> StoredRun | None:
     """Load the stored run that this one can build on, if there is one and that saves work."""
     run = latest(snapshot)
-    if not run or run.recipe != recipe(snapshot.settings) or _is_small(snapshot):
+    if not run or run.recipe != recipe(snapshot.settings) or is_small(snapshot):
         return None
     now = parts_of(snapshot)
     if not all(run.parts[table].items() <= now[table].items() for table in SCHEMAS):
@@ -114,11 +107,9 @@ def resume(snapshot: Snapshot, con: Connection, as_of: datetime) -> StoredRun | 
         for part in snapshot.parts(table):
             total += part.count
             changed += part.count * (part.number not in run.parts[table] or part.last_us > since_us)
-    if changed > max(total // 2, 2 * _MOST_CARRIED) and not (
-        run.as_of == as_of and run.parts == now
-    ):
+    if changed > max(total // 2, 2 * _MOST_ITEMS) and not (run.as_of == as_of and run.parts == now):
         return None
-    return run if run.load(snapshot, con, _STATE) else None
+    return run if run.load(snapshot, con, {name: f"stored_{name}" for name in _STATE}) else None
 
 
 def save(
@@ -131,11 +122,9 @@ def save(
 ) -> None:
     """Needs the table ``previous_breaks``, which is stored with the run."""
     names: list[str] = []
-    if con.execute("SELECT count(*) FROM open_items").fetchall()[0][0] <= _MOST_CARRIED:
-        names = [*RESULTS, "known_breaks", "previous_breaks"]
-        if not _is_small(snapshot):
-            steps.run(con, "nightly/carried")
-            names = [*(name for name in _STATE if name not in RESULTS), *names]
+    if con.execute("SELECT count(*) FROM outcomes").fetchall()[0][0] <= _MOST_ITEMS:
+        state = () if is_small(snapshot) else _STATE
+        names = list(dict.fromkeys([*state, *RESULTS, "known_breaks", "previous_breaks"]))
     runs = _runs(snapshot)
     # After the newest, even if that was made by a clock that ran ahead.
     number = max([time.time_ns(), *(_number(folder) + 1 for folder in _newest_first(runs))])
@@ -169,7 +158,9 @@ def save(
 
 
 def recipe(settings: Settings) -> str:
-    return fingerprint(_rules(), msgspec.json.encode(settings), duckdb.__version__)
+    return fingerprint(
+        _rules(), msgspec.json.encode(settings), indexes.recipe(settings), duckdb.__version__
+    )
 
 
 def parts_of(snapshot: Snapshot) -> dict[TableName, dict[int, str]]:
@@ -183,15 +174,17 @@ def parts_of(snapshot: Snapshot) -> dict[TableName, dict[int, str]]:
     }
 
 
-def _is_small(snapshot: Snapshot) -> bool:
-    return sum(part.count for side in SIDES for part in snapshot.parts(side)) < FEWEST_ROWS
+def is_small(snapshot: Snapshot) -> bool:
+    parts = (part for side in SIDES for part in snapshot.parts(side))
+    return sum(max(part.count, _ROWS_A_FILE) for part in parts) < FEWEST_ROWS
 
 
 @cache
 def _rules() -> str:
     """A stored run is of no use to a release whose rules differ."""
     package = Path(__file__).parents[1]
-    files = sorted((*package.glob("matching/**/*.sql"), *package.glob("store/sql/*.sql")))
+    patterns = ("matching/*.py", "matching/**/*.sql", "store/sql/*.sql", "model/buckets.toml")
+    files = sorted(file for pattern in patterns for file in package.glob(pattern))
     return fingerprint([file.read_bytes() for file in files])
 
 

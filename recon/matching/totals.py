@@ -1,30 +1,29 @@
-"""What a run knows from the daily totals alone: its days' windows, and each feed's reach."""
+"""What a run knows from the daily totals alone: its accounts, and its days' windows."""
 
 from datetime import datetime
 
-from recon.matching.inputs import steps
+from recon.matching.work import Work
 from recon.model.calendars import add_business_days
 from recon.model.errors import InputError
 from recon.model.settings import Settings
-from recon.model.sql import Connection, create_table
-from recon.store import indexes
+from recon.model.sql import create_table
 from recon.store.tables import Tables
+from recon.store.totals import load_totals
 
 
-def load_totals(tables: Tables, as_of: datetime) -> None:
+def load_days(work: Work, tables: Tables, as_of: datetime) -> None:
     con = tables.con
-    indexes.totals_view(tables, "ledger", "ledger_totals", tables.parts("ledger"), as_of)
-    indexes.totals_view(tables, "settlements", "line_totals", tables.parts("settlements"), as_of)
+    load_totals(tables, "ledger", "ledger_totals", tables.parts("ledger"), as_of)
+    load_totals(tables, "settlements", "line_totals", tables.parts("settlements"), as_of)
     con.execute("CREATE VIEW accounts_ever AS FROM ledger_totals")
-    if steps.rows(con, "unused_accounts"):  # perhaps only not yet
+    if work.rows("unused_accounts"):  # perhaps only not yet
         con.execute("DROP VIEW accounts_ever")
-        indexes.totals_view(tables, "ledger", "accounts_ever", tables.parts("ledger"))
-        for gateway in steps.rows(con, "unused_accounts"):
+        load_totals(tables, "ledger", "accounts_ever", tables.parts("ledger"))
+        for gateway in work.rows("unused_accounts"):
             raise InputError(
                 _unused(gateway["name"], gateway["clearing_account"], gateway["accounts"])
             )
-    _load_calendar(con, tables.settings)
-    steps.run(con, "feeds")
+    _load_calendar(work, tables.settings)
 
 
 def _unused(gateway: str, account: str, accounts: list[str] | None) -> str:
@@ -38,9 +37,9 @@ def _unused(gateway: str, account: str, accounts: list[str] | None) -> str:
     )
 
 
-def _load_calendar(con: Connection, settings: Settings) -> None:
+def _load_calendar(work: Work, settings: Settings) -> None:
     """``due`` is a day's last day within the window, and ``earliest`` its first."""
-    days = [day for (day,) in steps.run(con, "calendar_days").fetchall()]
+    days = [row["day"] for row in work.rows("calendar_days")]
     rows = [
         {
             "gateway": name,
@@ -52,4 +51,4 @@ def _load_calendar(con: Connection, settings: Settings) -> None:
         for day in days
     ]
     shape = {"gateway": "VARCHAR", "day": "DATE", "due": "DATE", "earliest": "DATE"}
-    create_table(con, "calendar", rows, shape)
+    create_table(work.con, "calendar", rows, shape)

@@ -7,7 +7,6 @@ import shutil
 import tempfile
 import weakref
 from collections.abc import Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -42,21 +41,6 @@ def connect() -> Connection:
             raise InputError(f"RECON_MEMORY_LIMIT is {limit!r}. Write it like 3GB.") from None
     con.execute("SET GLOBAL TimeZone = 'UTC'; SET enable_progress_bar = false")
     return con
-
-
-def beside(con: Connection) -> tuple[Connection, ThreadPoolExecutor]:
-    """A second connection with the same tables and variables, and the thread to use it on."""
-    kinds = dict(con.execute("SELECT name, type FROM duckdb_variables()").fetchall())
-    fields = ", ".join(f"'{name}', getvariable('{name}')" for name in kinds)
-    (values,) = con.execute(f"SELECT json_object({fields})::VARCHAR").fetchall()[0]
-    other = con.cursor()
-
-    def copy() -> None:
-        shape = ", ".join(f"{quoted(name)} {kind}" for name, kind in kinds.items())
-        other.execute(f"SET VARIABLE copied = $values::JSON::STRUCT({shape})", {"values": values})
-        other.execute(";".join(f"SET VARIABLE {n} = getvariable('copied').{n}" for n in kinds))
-
-    return other, ThreadPoolExecutor(1, initializer=copy)
 
 
 def bind(con: Connection, **values: object) -> None:

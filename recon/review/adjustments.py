@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from datetime import date, datetime
 from itertools import groupby
-from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -20,7 +19,6 @@ from recon.review import notes
 from recon.review.log import Case, Decision, differences, parts_of
 from recon.review.notes import steps
 from recon.review.view import View, listed
-from recon.store.manifest import Part
 
 QUERY = "FROM chosen_adjustments"
 JOURNAL = (
@@ -50,15 +48,10 @@ def load_accounts(result: Result) -> None:
 def propose(result: Result) -> None:
     """The table ``adjustable`` and the view ``chosen_adjustments``."""
     con, tables, ledger = result.with_explained(), result.tables, result.snapshot.settings.ledger
-
-    def path_of(part: Part) -> Path:
-        return tables.derive("ledger", part, "adjustments", steps.text("booked_adjustments"))
-
     load_accounts(result)
     hold_case_rows(result)
-    tables.derived(
-        "ledger", "adjustment_entries", tables.parts("ledger"), path_of, position="position"
-    )
+    booked = steps.text("booked_adjustments")
+    tables.derived("ledger", "adjustment_entries", booked, tables.parts("ledger"))
     steps.run(con, "adjustable")
     tables.fetch("ledger", "anchor_rows", "other_entries")
     steps.run(

@@ -33,6 +33,6 @@ def audit(result: Result) -> None:
                 f"{currency or 'any currency'} that begin together. Give each its effective_from."
             )
     create_table(result.con, "fee_rates", rates, _SHAPE)
-    steps.run(result.con, "overcharged")
+    steps.run(result.with_rows(), "overcharged")
     result.tables.fetch("settlements", "overcharged", "overcharged_lines")
     steps.run(result.con, "fee_audit")

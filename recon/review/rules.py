@@ -3,19 +3,13 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from recon.model.buckets import BUCKETS
 from recon.model.errors import InputError
 from recon.model.money import format_money
 from recon.review.log import Case, differences, parts_of
 
 BANK_LINE = "other_bank_line"
 REMAINDERS = (None, "write_off", "adjust")
-_BANK = {BANK_LINE, "missing_in_bank", "deposit_in_transit", "bank_mismatch", "returned_payout"}
-_ITEMS = {
-    "missing_in_gateway", "missing_in_ledger", "in_transit", "duplicate_entry", "duplicate_line",
-    "amount_mismatch", "fee_netted", "fx_difference",
-}  # fmt: skip
-# An error in one payout can be the mirror of one in the next.
-_FAMILIES = (_ITEMS, _BANK, {"fee_mismatch"}, {"payout_mismatch"})
 
 
 def check_match(cases: Sequence[Case], remainder: str | None) -> None:
@@ -25,14 +19,15 @@ def check_match(cases: Sequence[Case], remainder: str | None) -> None:
         )
     for part in parts_of(list(cases)):
         buckets = {case.bucket for case in part}
+        families = {BUCKETS[bucket].matches_with for bucket in buckets}
         if len(part) < 2 and not remainder:
             raise InputError("A match needs at least two items. Choose both sides.")
-        if not any(buckets <= family for family in _FAMILIES):
+        if len(families) > 1 or None in families:
             raise InputError(
                 f"{' and '.join(sorted(buckets))} cannot be matched. Match entries with lines, or "
                 "payouts with bank lines; accept or write off the rest."
             )
-        if buckets <= _BANK:
+        if "bank" in families:
             _check_deposit(part)
         elif len({case.gateway for case in part}) > 1:
             raise InputError(
@@ -45,7 +40,7 @@ def check_match(cases: Sequence[Case], remainder: str | None) -> None:
                 f"These items leave a difference of {' and '.join(left)}. Add the item that is "
                 "missing, or say what becomes of it: remainder='write_off' or 'adjust'."
             )
-        if left and remainder == "adjust" and not buckets <= _ITEMS:
+        if left and remainder == "adjust" and "items" not in families:
             raise InputError(
                 "This difference is not on a clearing account's items, so no entry there would "
                 "clear it. Write it off instead."

@@ -23,7 +23,7 @@ def suggest(result: Result) -> None:
     result.con.execute("SET disabled_optimizers = 'join_order'")
     try:
         for step in ("pool", "references", "amounts", "sums", "worded"):
-            steps.run(result.con, f"suggesting/{step}")
+            steps.run(result.with_rows(), f"suggesting/{step}")
     finally:
         result.con.execute("RESET disabled_optimizers")
 

@@ -6,7 +6,6 @@ from recon.model.errors import InputError
 from recon.model.money import LIMIT_MINOR
 from recon.model.schemas import KINDS, Schema
 from recon.model.sql import Connection, quoted
-from recon.sources import limits
 from recon.sources.cells import MAY_BE_BLANK, as_text, define_macros
 from recon.sources.plan import Plan, Table, exact_path, key
 from recon.sources.reading import Request
@@ -25,13 +24,14 @@ def _types(con: Connection, request: Request) -> dict[str, str]:
 
 
 def is_canonical(con: Connection, request: Request) -> bool:
-    """Says only yes or no. Reading the file in full then finds the reason."""
+    """By all but its free text. Says only yes or no: reading it in full then finds the reason."""
     schema, types = request.schema, _types(con, request)
     # Columns that a reader of the result would take for ours, though they are not.
     near = set(map(key, [*schema.columns, "source_row", "file_row_number", "net"]))
     present = {name: kind for name, kind in types.items() if key(name) in near}
     if (
-        schema.name == "bank"
+        not request.as_is
+        or schema.name == "bank"
         or request.options.reference_column not in (None, "external_ref")
         or request.options.mapping
         or not schema.required.items() <= present.items() <= schema.columns.items()
@@ -57,13 +57,6 @@ def _faults(schema: Schema, present: dict[str, str]) -> Iterator[str]:
             yield f"{name} IS NOT NULL AND read_decimals({name}) IS NULL"
         elif name == "kind":
             yield f"NOT list_contains({list(KINDS)}, kind)"
-        elif kind == "VARCHAR":
-            # Each first half is cheap, and true of little but padding.
-            yield f"({name} < '!' OR {name} > '~') AND read_is_padded({name})"
-            yield (
-                f"CASE WHEN {name}[-1] NOT BETWEEN '!' AND '~' THEN read_is_padded({name}) "
-                f"ELSE strlen({name}) > {limits.CELL_CHARACTERS} END"
-            )
     if schema.name == "settlements":
         amount, currency = (
             name if name in present else "NULL" for name in ("original_amount", "original_currency")

@@ -19,6 +19,7 @@ class Request:
     options: ReadOptions = field(default_factory=ReadOptions)
     mappings: dict[str, Mapping] = field(default_factory=dict)
     timezone: str = "UTC"  # the book's: a date with no time falls on that date here
+    as_is: bool = False  # the caller will check the text of a Parquet file that looks canonical
 
 
 @dataclass(frozen=True)
@@ -48,9 +49,9 @@ class Unclassed:
 class Reading:
     """A file's checked rows.
 
-    ``rows`` is ``Request.out``, holding every column of the schema. Or it is ``Request.path``: a
-    Parquet file whose values are all canonical already is not written again, and may lack
-    optional columns.
+    ``rows`` is ``Request.out``, holding every column of the schema. Or it is ``Request.path``:
+    with ``as_is``, a Parquet file that looks canonical is not written again, and may lack optional
+    columns.
 
     The number that a person would look for in the file is the column ``source_row``. Numbering
     rows would keep DuckDB to one thread, so where they simply count up from ``first_row`` that

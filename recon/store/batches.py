@@ -17,6 +17,7 @@ from recon.store.manifest import STATEMENT_SHAPE, Batch, Part
 from recon.store.merge import describe, merge
 from recon.store.snapshot import Snapshot
 from recon.store.tables import PROVENANCE, Tables, write_parquet
+from recon.store.totals import load_totals
 
 _steps = Steps(__file__)
 _RIVALS = {"paypal-activity", "paypal-stl"}
@@ -67,7 +68,7 @@ class Builder:
             self.state.step = "checking sums"
             self._check(self._tables([*feed, part]), batch, part)
         elif batch.table == "bank":  # every line is held already, though some may be owed twice
-            indexes.totals_view(tables := self._tables(feed), "bank", "sums", feed)
+            load_totals(tables := self._tables(feed), "bank", "sums", feed)
             _refuse_doubled(tables, batch, self.held)
         batch = replace(
             batch,
@@ -82,6 +83,14 @@ class Builder:
         return batch
 
     def _read(self, batch: Batch) -> tuple[Batch, Part]:
+        """Parquet that looks canonical is taken as it is, unless decoding finds fault with it."""
+        read, part, is_rewritten = self._read_sources(batch, as_is=True)
+        self.state.step = "checking values"
+        if not is_rewritten and not _is_tidy(self._tables([]), batch.table, part):
+            read, part, _ = self._read_sources(batch, as_is=False)
+        return read, part
+
+    def _read_sources(self, batch: Batch, as_is: bool) -> tuple[Batch, Part, bool]:
         from recon.sources import read
 
         schema, stage = SCHEMAS[batch.table], self.stage
@@ -99,6 +108,7 @@ class Builder:
                 options,
                 self.settings.mappings,
                 self.settings.timezone,
+                as_is=as_is,
             )
             reading = read(self.con, request)
             rewritten = reading.rows != path
@@ -110,27 +120,29 @@ class Builder:
             sources.append(replace(source, format=reading.format))
             statements += reading.statements
         batch = replace(batch, sources=tuple(sources), statements=tuple(statements))
+        is_rewritten = {part.rows for part in parts}.isdisjoint(s.file for s in sources)
         if len(parts) == 1:
-            return batch, parts[0]
+            return batch, parts[0], is_rewritten
         self._tables([]).rows(batch.table, "joined", parts)
         columns = ", ".join(schema.columns | PROVENANCE)
         write_parquet(self.con, f"SELECT {columns} FROM joined", path := stage.new_path())
-        return batch, describe(self.con, stage, batch.table, stage.add(path), parts[0])
+        return (
+            batch,
+            describe(self.con, stage, batch.table, stage.add(path), parts[0]),
+            is_rewritten,
+        )
 
     def _check(self, tables: Tables, batch: Batch, part: Part) -> None:
         if batch.table == "ledger" and (batch.posted or not self.settings.ledger.extract):
             _refuse_unbalanced(tables, part)
-        indexes.totals_view(tables, batch.table, "sums", tables.parts(batch.table))
+        load_totals(tables, batch.table, "sums", tables.parts(batch.table))
         for fault in _steps.rows(self.con, "overflow"):
             raise InputError(
                 f"{part.source}: with this file the {fault['currency']} amounts add up to "
                 f"{fault['total']} minor units, which is past 64 bits. Check the amounts' unit."
             )
-        indexes.ids_view(tables, batch.table, "new_ids", [part])  # made now, for the next ingest
         if batch.table == "bank":
             _refuse_doubled(tables, batch, self.held)
-        else:  # and these, for the first run
-            indexes.links_view(tables, batch.table, "new_links", [part])
 
     def _tables(self, parts: list[Part]) -> Tables:
         return Tables(self.con, self.settings, lambda _: parts, self.stage.paths, self._base.cache)
@@ -142,6 +154,15 @@ class Builder:
 
 def _feed(batch: Batch) -> tuple[TableName, str | None]:
     return batch.table, batch.gateway
+
+
+def _is_tidy(tables: Tables, table: TableName, part: Part) -> bool:
+    import polars as pl
+
+    try:
+        return not indexes.checks_of(tables, table, part).is_untidy
+    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
+        return False  # the reader will say what is wrong with the file
 
 
 def _refuse_rival_formats(batch: Batch, new: Part, held: list[Batch]) -> None:
@@ -173,10 +194,9 @@ def _refuse_renamed(tables: Tables, new: Part, batches: list[Batch]) -> None:
 
 
 def _refuse_unbalanced(tables: Tables, part: Part) -> None:
-    indexes.index_view(tables, "ledger", "new_index", [part])
-    indexes.scattered_view(tables)
-    _steps.run(tables.con, "unproven_legs")
-    tables.fetch("ledger", "unproven_legs", "unproven")
+    if not indexes.checks_of(tables, "ledger", part).is_unbalanced:
+        return
+    tables.rows("ledger", "new_rows", [part])
     for fault in _steps.rows(tables.con, "unbalanced"):
         others = f" {fault['faults'] - 1:,} more do not either." if fault["faults"] > 1 else ""
         raise InputError(

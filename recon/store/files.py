@@ -19,8 +19,6 @@ from msgspec import Struct
 
 from recon.model.errors import DamagedBookError, InputError, ReconError
 
-_ABANDONED_SECONDS = 24 * 3600
-
 # Files already found whole by this process, with the state that they had then.
 _checked: set[tuple[Path, str, int, int]] = set()
 _hashing: "WeakValueDictionary[Path, threading.Lock]" = WeakValueDictionary()
@@ -209,10 +207,10 @@ def disk_full(error: Exception, where: object) -> DiskFullError | None:
     return None
 
 
-def remove_abandoned(folders: Iterable[Path]) -> None:
+def remove_abandoned(folders: Iterable[Path], days: int = 1) -> None:
     for folder in folders:
         with suppress(FileNotFoundError):  # its owner has just removed it
-            if time.time() - folder.stat().st_mtime > _ABANDONED_SECONDS:
+            if time.time() - folder.stat().st_mtime > days * 24 * 3600:
                 shutil.rmtree(folder, ignore_errors=True)  # it may be another user's
 
 

@@ -1,167 +1,113 @@
-"""The narrow files kept beside each part, so that most work never reads a row's text.
+"""The narrow files beside each segment, which spare most work from reading any text.
 
-``ids`` finds rows already held. ``index`` has a row for each transaction or line, sorted by the
-key of its reference. ``links`` ties keys that must be judged together. ``totals`` sums by day.
-``nodes`` finds a transaction's legs where they lie apart.
+``index`` has a row for each stored row. For a ledger, ``movements`` has one for each transaction
+that touches a clearing account. decoding.py makes them, and says what they hold.
 """
 
-from collections.abc import Iterable, Sequence
-from datetime import datetime
-from functools import partial, reduce
-from itertools import pairwise
-from operator import or_
+import platform
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import version
 from pathlib import Path
 
-from recon.model.calendars import epoch_us
-from recon.model.money import exponents
-from recon.model.schemas import KINDS, SCHEMAS, TableName
+from recon.model.schemas import TableName
 from recon.model.settings import Settings
-from recon.model.sql import Steps, bind_rows
+from recon.model.sql import Connection, Steps, bind_rows, records
+from recon.store.files import fingerprint
 from recon.store.manifest import Part
+from recon.store.segments import Segment, name_of, segments_of
 from recon.store.tables import Tables, scan
 
 _steps = Steps(__file__)
-LEGS_A_SLICE = 1_228_800
-_SLICES_AT_ONCE = 10
-_MOST_SHARES = 4
-_BITS = 61  # the next one marks every clearing account
 
 
-def ids_view(tables: Tables, table: TableName, name: str, parts: Sequence[Part]) -> None:
-    def path_of(part: Part) -> Path:
-        return tables.derive(table, part, "ids", _steps.text("ids"), id_column=SCHEMAS[table].id)
+@dataclass(frozen=True)
+class Checks:
+    """What decoding noticed. Finding the row at fault is left to whoever must report it."""
 
-    tables.derived(table, name, parts, path_of, position="file_row_number")
-
-
-def scattered_view(tables: Tables) -> None:
-    """View ``scattered_legs``, which the macro ``legs_of`` needs."""
-    parts = [part for part in tables.parts("ledger") if part.scattered]
-    path_of = partial(tables.derive, "ledger", name="nodes", query=_steps.text("nodes"))
-    tables.derived("ledger", "scattered_legs", parts, path_of, position="file_row_number")
+    is_untidy: bool
+    is_unbalanced: bool
+    repeats_ids: bool
 
 
 def index_view(
-    tables: Tables, table: TableName, name: str, parts: Sequence[Part], *, live: bool = True
-) -> None:
-    path_of = partial(_index, tables, table)
-    tables.derived(table, name, parts, path_of, position="position", live=live)
-
-
-def links_view(tables: Tables, table: TableName, name: str, parts: Sequence[Part]) -> None:
-    def path_of(part: Part) -> Path:
-        def prepare() -> None:
-            source = scan(tables.con, "part_index_files", [_index(tables, table, part)])
-            tables.con.execute(f"CREATE OR REPLACE VIEW part_index AS FROM {source}")
-
-        query = _steps.text(f"{table}_links")
-        if table != "ledger":
-            return tables.derive(table, part, "links", query, prepare=prepare)
-        banks = sorted(gateway.bank_account for gateway in tables.settings.gateways.values())
-        roles = _roles(tables.settings)
-        return tables.derive(
-            table, part, "links", query, prepare=prepare, depends_on=roles, bank_accounts=banks
-        )
-
-    tables.derived(table, name, parts, path_of, position="position")
-
-
-def totals_view(
     tables: Tables,
     table: TableName,
     name: str,
-    parts: Sequence[Part],
-    as_of: datetime | None = None,
+    segments: Sequence[Segment] | None = None,
+    file: str = "index",
+    *,
+    live: bool = True,
 ) -> None:
-    """Sums of the live rows to ``as_of``. Only a part that spans that instant is read again."""
-    query, limit = _steps.text(f"{table}_totals"), epoch_us(as_of) if as_of else 2**62
-    whole = [part for part in parts if part.last_us <= limit]
-    cut = [part for part in parts if part.first_us <= limit < part.last_us]
-    tables.derived(
-        table,
-        f"{name}_whole",
-        whole,
-        lambda part: tables.derive(table, part, "totals", query, live=True, upto_us=2**62),
-    )
-    con = tables.con
-    con.execute(f"CREATE OR REPLACE TABLE {name} AS SELECT * EXCLUDE (part) FROM {name}_whole")
-    for part in cut:
-        tables.rows(table, "part_rows", [part])
-        con.execute("SET VARIABLE upto_us = $limit", {"limit": limit})
-        con.execute(f"INSERT INTO {name} SELECT *, $feed FROM ({query}\n)", {"feed": part.gateway})
+    """View ``name`` over one index of these segments; by default, of all the table's."""
+    segments = segments_of(tables.parts(table)) if segments is None else segments
+    paths = [_decoded(tables, table, segment)[file] for segment in segments or [()]]
+    tables.view(table, name, paths, [part for parts in segments for part in parts if live])
 
 
-def _index(tables: Tables, table: TableName, part: Part) -> Path:
-    roles = _roles(tables.settings) if table == "ledger" else {}
+def search(
+    tables: Tables,
+    table: TableName,
+    segments: Sequence[Segment],
+    file: str,
+    column: str,
+    sought: str,
+    name: str,
+) -> None:
+    """View ``name``: the live index rows whose ``column`` is in the table ``sought``.
 
-    def prepare() -> None:
-        con = tables.con
-        tables.rows("settlements", "part_payouts", [] if roles else [part], live=False)
-        bind_rows(con, "currencies", currency_numbers(), "VARCHAR")
-        _steps.run(con, "index_types", kinds=list(KINDS))
-        if roles:
-            _group_legs(tables, part, roles)
-
-    query = _steps.text(f"{table}_index")
-    recipe = roles, _steps.text("ledger_transactions"), currency_numbers(), _shares(part)
-    path = tables.derive(table, part, "index", query, prepare=prepare, depends_on=recipe)
-    if roles and part.count > _SLICES_AT_ONCE * LEGS_A_SLICE:
-        tables.con.execute("DROP TABLE IF EXISTS grouped_legs")
-    return path
-
-
-def currency_numbers() -> list[str]:
-    """The currencies in the order of the indexes' ``currency_no``, which joins faster than text."""
-    return list(exponents())
-
-
-def _shares(part: Part) -> int:
-    """Legs that lie apart are shared out by hash, and each share reads the whole file."""
-    is_shared = part.scattered and part.count > LEGS_A_SLICE
-    return min(part.count // (3 * LEGS_A_SLICE) + 1, _MOST_SHARES) if is_shared else 0
-
-
-def _group_legs(tables: Tables, part: Part, roles: dict[str, object]) -> None:
-    """View ``part_transactions``. Grouping a slice at a time keeps the hash table small."""
-    con, shares = tables.con, _shares(part)
-    tables.rows("ledger", "part_rows", [part], live=False)
-    _steps.run(con, "ledger_transactions", **roles)
-    slices = [(0, part.count, share, shares) for share in range(shares)]
-    if not shares:
-        marks = range(LEGS_A_SLICE, part.count, LEGS_A_SLICE)
-        cuts = {_steps.value(con, "slice_start", near=near) for near in marks} - {None}
-        slices = [(*cut, 0, 1) for cut in pairwise([0, *sorted(cuts), part.count])]
-    queries = [f"FROM transactions_of{numbers}" for numbers in slices]
-    if part.count > _SLICES_AT_ONCE * LEGS_A_SLICE:  # each slice of a union holds some memory
-        con.execute(f"CREATE OR REPLACE TABLE grouped_legs AS {queries[0]}")
-        for query in queries[1:]:
-            con.execute(f"INSERT INTO grouped_legs {query}")
-        queries = ["FROM grouped_legs"]
-    con.execute(f"CREATE OR REPLACE VIEW part_transactions AS {' UNION ALL '.join(queries)}")
-
-
-def _roles(settings: Settings) -> dict[str, object]:
-    """What each account means to the index, as bits that one ``bit_or`` gathers.
-
-    Each clearing account and each fee account has a bit, and a gateway allows its own. Bit 0, which
-    none allows, marks what always needs the full rules; so it serves when the bits run out too.
+    That one column is read of every segment, and the others only of those that have such a row.
     """
-    gateways = [settings.gateways[name] for name in sorted(settings.gateways)]
-    clearing = [gateway.clearing_account for gateway in gateways]
-    fees = sorted({account for gateway in gateways for account in gateway.fee_accounts})
-    flags = {account: 2 << n if n < _BITS else 1 for n, account in enumerate(fees + clearing)}
-    flags |= {account: flags[account] | 2 << _BITS for account in clearing}
-    special = (settings.ledger.fx_rounding_account, *(g.bank_account for g in gateways))
-    flags |= {account: flags.get(account, 0) | 1 for account in special}
+    con, wanted = tables.con, f"WHERE {column} IN (FROM {sought})"
+    paths = [_decoded(tables, table, segment)[file] for segment in segments]
+    found = con.execute(f"SELECT DISTINCT file_index FROM {scan(con, 'searched', paths)} {wanted}")
+    hit = [segments[number] for (number,) in found.fetchall()]
+    index_view(tables, table, f"{name}_segments", hit, file)
+    con.execute(f"CREATE OR REPLACE VIEW {name} AS FROM {name}_segments {wanted}")
 
-    def mask(accounts: Iterable[str]) -> int:
-        return reduce(or_, (flags[account] for account in accounts), 0) & ~1
 
-    return {
-        "accounts": list(flags),
-        "flags": list(flags.values()),
-        "clearing_flags": mask(clearing),
-        "fee_flags": mask(fees),
-        "gateway_flags": [mask([account]) for account in clearing],
-        "allowed_flags": [mask([g.clearing_account, *g.fee_accounts]) for g in gateways],
-    }
+def checks_of(tables: Tables, table: TableName, part: Part) -> Checks:
+    source = scan(tables.con, "checks_files", [_decoded(tables, table, (part,))["checks"]])
+    return Checks(**records(tables.con.execute(f"FROM {source}"))[0])
+
+
+def hash_texts(con: Connection, texts: str, name: str) -> None:
+    """Table ``name``: the ``hash`` by which the indexes know each text in the view ``texts``."""
+    hashes = []
+    if found := [text for (text,) in con.execute(f"FROM {texts}").fetchall() if text]:
+        from recon.store.decoding import hashes_of
+
+        hashes = hashes_of(found)
+    bind_rows(con, "hashes", hashes, "UBIGINT")
+    con.execute(f"CREATE OR REPLACE TABLE {name} AS SELECT unnest(getvariable('hashes')) AS hash")
+
+
+def recipe(settings: Settings) -> object:
+    """All that the indexes derive from, besides the rows."""
+    gateways = [
+        (name, g.clearing_account, g.fee_accounts, g.bank_account, g.match_by)
+        for name, g in settings.gateways.items()
+    ]
+    return _decoder(), gateways, settings.ledger.fx_rounding_account, settings.timezone
+
+
+@cache
+def _decoder() -> str:
+    """Polars' hashes may change with its version and with the processor."""
+    code = Path(__file__).with_name("decoding.py").read_bytes()
+    return fingerprint(code, _steps.text("midnights"), version("polars"), platform.machine())
+
+
+def _decoded(tables: Tables, table: TableName, segment: Segment) -> Mapping[str, Path]:
+    def write(targets: Mapping[str, Path]) -> None:
+        from recon.store.decoding import Days, decode
+
+        first_us = min((part.first_us for part in segment), default=0)
+        last_us = max((part.last_us for part in segment), default=0)
+        days = Days(**_steps.rows(tables.con, "midnights", first_us=first_us, last_us=last_us)[0])
+        paths = tables.locate([part.rows for part in segment])
+        decode(table, dict(zip(segment, paths, strict=True)), tables.settings, days, targets)
+
+    names = ["index", "checks", *["movements"] * (table == "ledger")]
+    return tables.cache.get_all(name_of(segment), names, (table, recipe(tables.settings)), write)

@@ -15,7 +15,7 @@ from recon.model.calendars import refuse_future
 from recon.model.errors import InputError
 from recon.model.progress import progress
 from recon.model.schemas import TableName
-from recon.model.sql import Steps, bind_rows
+from recon.model.sql import Steps, create_table
 from recon.store import indexes
 from recon.store.batches import Builder, options_of
 from recon.store.files import staging
@@ -61,7 +61,7 @@ def ingest(
     if through:
         refuse_future("--through", through, store.settings.zone)
     with staging(store.folder, store.durable) as stage, progress(f"Ingesting {table}") as state:
-        store.snapshot().check_ahead([table], "ids", *["index"] * (table == "ledger"))
+        store.snapshot().check_ahead([table], "index")
         state.step = "keeping a copy"
         sources = keep_inputs(inputs, table, stage, current(store))
         if posted:
@@ -85,6 +85,7 @@ def ingest(
             tables = builder.tables(batch)
             still_holds = guard(snapshot, tables, batch) if guard else None
             stage.publish(batch.files)
+            snapshot.sweep_cache()
             with store.journal.locked():
                 now = store.snapshot()
                 if (
@@ -192,7 +193,7 @@ def _meets_posts(then: Snapshot, now: Snapshot, tables: Tables, part: Part | Non
     )
     if not posts or not part:
         return False
-    indexes.ids_view(tables, "ledger", "new_ids", [part])
-    indexes.index_view(tables, "ledger", "new_index", [part])
-    bind_rows(tables.con, "posted_ids", [name for post in posts for name in post], "VARCHAR")
+    indexes.index_view(tables, "ledger", "new_index", [(part,)])
+    create_table(tables.con, "posted_ids", [{"id": n} for p in posts for n in p], {"id": "VARCHAR"})
+    indexes.hash_texts(tables.con, "posted_ids", "posted_hashes")
     return bool(_steps.rows(tables.con, "meets_posts"))

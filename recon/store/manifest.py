@@ -52,7 +52,6 @@ class Part(Struct, frozen=True):
     first_row: int = 1  # a person's number for the first row, where the file has no source_row
     replaced: File | None = None
     replaces: tuple[int, ...] = ()
-    scattered: bool = False  # some transaction's legs do not follow each other
 
     @property
     def files(self) -> tuple[File, ...]:

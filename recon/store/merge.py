@@ -42,16 +42,13 @@ def describe(
 
 def merge(tables: Tables, stage: Stage, table: TableName, new: Part, supersede: bool) -> Merged:
     """``tables`` shows the rows already held by the feed that ``new`` belongs to."""
-    con, held = tables.con, tables.parts(table)
-    indexes.ids_view(tables, table, "new_ids", [new])
-    indexes.ids_view(tables, table, "held_ids", held)
-    _steps.run(con, "shared_ids")
-    entangled = bool(con.execute("FROM shared_rows LIMIT 1").fetchall())
-    if table == "ledger":
-        new = _indexed(tables, new)
-        indexes.index_view(tables, table, "held_index", held)
-        entangled = entangled or _steps.value(con, "entangled")
-    if not entangled:
+    con, repeats_ids = tables.con, indexes.checks_of(tables, table, new).repeats_ids
+    if not tables.parts(table) and not repeats_ids:
+        return Merged(new, new.count)
+    indexes.index_view(tables, table, "new_index", [(new,)])
+    indexes.index_view(tables, table, "held_index")
+    shares_ids = _steps.value(con, "shared_rows", repeats_ids=repeats_ids)
+    if not shares_ids and not (table == "ledger" and _steps.value(con, "adds_legs")):
         return Merged(new, new.count)
 
     schema = SCHEMAS[table]
@@ -67,31 +64,18 @@ def merge(tables: Tables, stage: Stage, table: TableName, new: Part, supersede: 
 
     order = "row_id"
     if table == "ledger":
-        indexes.scattered_view(tables)
         _steps.run(con, "sibling_legs")
         tables.fetch(table, "sibling_legs", "siblings")
         _steps.run(con, "whole_transactions")
         order = "transaction_id"
     columns = ", ".join(schema.columns | PROVENANCE)
     write_parquet(con, f"SELECT {columns} FROM outgoing ORDER BY {order}", path := stage.new_path())
-    part = describe(con, stage, table, stage.add(path), replace(new, scattered=False))
+    part = describe(con, stage, table, stage.add(path), new)
     numbers = con.execute("SELECT DISTINCT part_of(row_id) FROM retired ORDER BY 1").fetchall()
     if numbers:
         write_parquet(con, "FROM retired ORDER BY row_id", path := stage.new_path())
         part = replace(part, replaced=stage.add(path), replaces=tuple(n for (n,) in numbers))
     return Merged(part, counts["added"], counts["updated"], overlaps=True)
-
-
-def _indexed(tables: Tables, new: Part) -> Part:
-    """Open ``new_index``, and say whether the part is scattered, which decides how it is made."""
-    tables.rows("ledger", "sampled", [new], live=False)
-    if new.count <= indexes.LEGS_A_SLICE or not _steps.value(tables.con, "seems_scattered"):
-        indexes.index_view(tables, "ledger", "new_index", [new])
-        if not _steps.value(tables.con, "scattered"):
-            return new
-    new = replace(new, scattered=True)
-    indexes.index_view(tables, "ledger", "new_index", [new])
-    return new
 
 
 def _refuse_conflicts(con: Connection, table: TableName) -> None:
@@ -105,7 +89,7 @@ def _refuse_conflicts(con: Connection, table: TableName) -> None:
         if column not in _REMARKS and len({v[column] for v in versions} - {None}) > 1
     ]
 
-    def told(version: dict[str, Any]) -> str:
+    def described(version: dict[str, Any]) -> str:
         values = ", ".join(f"{column} {version[column]}" for column in differing)
         holder = "the book, from " if version["held"] else ""
         return f"{holder}{version['source_file']}, row {version['source_row']}, has {values}"
@@ -114,7 +98,7 @@ def _refuse_conflicts(con: Connection, table: TableName) -> None:
     others = f" {first['conflicts'] - 1:,} more ids differ too." if first["conflicts"] > 1 else ""
     problem = (
         f"{schema.id} {first[schema.id]!r} comes in two versions: "
-        f"{'; '.join(told(version) for version in versions)}.{others}"
+        f"{'; '.join(described(version) for version in versions)}.{others}"
     )
     if not first["among_new"]:
         raise ChangedRowError(problem)

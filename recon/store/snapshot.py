@@ -5,13 +5,14 @@ from functools import cached_property
 from itertools import product
 from pathlib import Path
 
-from recon.model.schemas import LEDGER, TableName
+from recon.model.schemas import LEDGER, SCHEMAS, TableName
 from recon.model.settings import Settings
 from recon.model.sql import Connection, Steps, bind_rows
 from recon.store.cache import Cache
 from recon.store.files import File, check_ahead, check_present, fingerprint, verified
 from recon.store.journal import Journal
 from recon.store.manifest import PENDING, Manifest, Part
+from recon.store.segments import name_of, segments_of
 from recon.store.tables import Tables, book_connection, write_parquet
 
 POSTED = "posted"  # the source_file of entries that recon posted itself
@@ -50,18 +51,20 @@ class Snapshot:
             self.cache,
         )
 
-    def check_ahead(self, tables: Iterable[TableName], *names: str, newest: int = 0) -> None:
-        """Start on the hashes of files that are about to be read: derived ones, or the "rows".
-
-        With ``newest``, only so many parts of each table are expected.
-        """
+    def check_ahead(self, tables: Iterable[TableName], *names: str, rows: bool = False) -> None:
+        """Start on the hashes of derived files that are about to be read, or of the ``rows``."""
         files = []
-        for name, table in product(names, tables):
-            parts = self.manifest.parts(table)[-newest:]
-            for rows in (part.rows for part in parts if part.rows.checked):
-                stored = [(self.folder / rows.path, rows.digest)]
-                files += stored if name == "rows" else self.cache.held(rows.digest, name)
+        for table in tables:
+            parts = [part for part in self.manifest.parts(table) if part.rows.checked]
+            files += [(self.folder / part.rows.path, part.rows.digest) for part in parts if rows]
+            for name, segment in product(names, segments_of(parts)):
+                files += self.cache.held(name_of(segment), name)
         check_ahead(files)
+
+    def sweep_cache(self) -> None:
+        """Forget the derived files of segments that have become part of larger ones."""
+        segments = (s for table in SCHEMAS for s in segments_of(self.manifest.parts(table)))
+        self.cache.sweep(days=7, kept=set(map(name_of, segments)))
 
     def verify_files(self) -> None:
         """Check the whole journal, and the hash of every file that this snapshot rests on."""

@@ -10,9 +10,11 @@ from recon.model.settings import Settings
 from recon.model.sql import Connection, Steps, bind, bind_rows, connect, quoted
 from recon.store.cache import Cache
 from recon.store.files import File
-from recon.store.manifest import Part
+from recon.store.manifest import PENDING, Part
+from recon.store.segments import Segment, name_of, segments_of
 
 PROVENANCE = {"source_file": "VARCHAR", "source_row": "BIGINT"}
+_NO_ROW_IDS = "(SELECT 0::BIGINT AS row_id LIMIT 0)"
 _steps = Steps(__file__)
 
 
@@ -68,75 +70,80 @@ class Tables:
         union = " UNION ALL ".join(branches) or self._branch(table, name, [])
         self._view(name, union, table, parts if live else [])
 
-    def fetch(self, table: TableName, wanted: str, name: str, without: Sequence[str] = ()) -> None:
-        """Table ``name``: the rows whose row_id is in ``wanted``. Only their files are read."""
-        numbers = {
-            number
-            for (number,) in self.con.execute(
-                f"SELECT DISTINCT part_of(row_id) FROM {wanted}"
-            ).fetchall()
-        }
+    def fetch(
+        self,
+        table: TableName,
+        wanted: str,
+        name: str,
+        without: Sequence[str] = (),
+        held: str | None = None,
+    ) -> None:
+        """Table ``name``: the rows whose row_id is in ``wanted``. Only their files are read.
+
+        Those that the table ``held`` has are taken from there, unless they are posts that have
+        yet to get their lasting row ids.
+        """
+        con, missing = self.con, f"SELECT row_id FROM {wanted}"
+        kept = f"FROM {held} WHERE part_of(row_id) <> {PENDING} AND row_id IN ({missing})"
+        missing += f" ANTI JOIN ({kept}) USING (row_id)" if held else ""
+        con.execute(f"CREATE OR REPLACE VIEW missing_rows AS {missing}")
+        found = con.execute("SELECT DISTINCT part_of(row_id) FROM missing_rows").fetchall()
+        numbers = {number for (number,) in found}
         parts = [part for part in self.parts(table) if part.number in numbers]
         self.rows(table, "fetched_from", parts, live=False)
-        _steps.run(self.con, "fetch", wanted=wanted, unwanted=["position", *without])
-        self.con.execute(f"DROP TABLE IF EXISTS {name}; ALTER TABLE fetched RENAME TO {name}")
+        bind(con, unwanted=["position", *without])
+        con.execute(f"CREATE OR REPLACE TABLE {name} AS {_steps.text('fetch')}")
+        if held:
+            con.execute(f"INSERT INTO {name} {kept}")
 
     def derive(
         self,
         table: TableName,
-        part: Part,
+        segment: Segment,
         name: str,
         query: str,
         *,
         live: bool = False,
-        prepare: Callable[[], object] | None = None,
         depends_on: object = None,
         **values: object,
     ) -> Path:
-        """The cached result of ``query`` over the view ``part_rows``.
+        """The cached result of ``query`` over the segment's rows, which it reads as ``part_rows``.
 
-        With ``live``, rows that later parts replaced are left out of that view. ``prepare`` runs
-        only when the file has to be made, and ``depends_on`` is whatever it brings in.
+        With ``live``, rows that later parts replaced are left out. ``depends_on`` is whatever else
+        the query reads.
         """
 
         def write(path: Path) -> None:
-            if prepare:
-                prepare()
-            self.rows(table, "part_rows", [part], live=live)
+            self.rows(table, "part_rows", segment, live=live)
             bind(self.con, **values)
             write_parquet(self.con, query, path, compression="uncompressed")
 
-        hidden = (part.number, self._replacers(table, [part])) if live else None
+        hidden = [part.replaced for part in self._replacers(table, segment) if live]
         recipe = (query, _steps.text("macros"), values, depends_on, self.settings.timezone, hidden)
-        return self.cache.get(part.rows.digest, name, recipe, write)
+        return self.cache.get(name_of(segment), name, recipe, write)
 
     def derived(
-        self,
-        table: TableName,
-        name: str,
-        parts: Sequence[Part],
-        path_of: Callable[[Part], Path],
-        *,
-        position: str | None = None,
-        live: bool = True,
-    ) -> None:
-        """View ``name`` over one derived file a part, with its ``part`` and ``feed``.
+        self, table: TableName, name: str, query: str, parts: Sequence[Part], *depends_on: object
+    ) -> list[Path]:
+        """View ``name``: the live rows of ``query``, which gives a row_id, over these parts."""
+        paths = [
+            # The versions of a transaction in several parts must not be taken for one.
+            self.derive(table, segment, name, query, live=len(segment) > 1, depends_on=depends_on)
+            for segment in segments_of(parts) or [()]
+        ]
+        self.view(table, name, paths, parts)
+        return paths
 
-        ``position`` names the column that gives the view a row_id, so that it can be ``live``.
-        """
-        paths = [path_of(part) for part in parts] or [path_of(self._empty(table))]
-        self._bind_parts(name, parts)
-        select = (
-            f"SELECT *, {self._of(name, 'number')} AS part, {self._of(name, 'gateway')} AS feed"
-            f"{f', row_id_of(part, {position}) AS row_id' if position else ''} "
-            f"FROM {scan(self.con, f'{name}_files', paths)}"
-        )
-        self._view(name, select, table, parts if position and live else [])
+    def view(
+        self, table: TableName, name: str, paths: Sequence[Path], live: Sequence[Part] = ()
+    ) -> None:
+        """View ``name`` over derived files, less what is replaced of the parts ``live``."""
+        self._view(name, f"FROM {scan(self.con, f'{name}_files', paths)}", table, live)
 
     def replaced(self, name: str, parts: Iterable[Part]) -> None:
         """View ``name``: the row_ids that these parts replace."""
         paths = self.locate([part.replaced for part in parts if part.replaced])
-        source = scan(self.con, f"{name}_files", paths) if paths else "range(0) AS t(row_id)"
+        source = scan(self.con, f"{name}_files", paths) if paths else _NO_ROW_IDS
         self.con.execute(f"CREATE OR REPLACE VIEW {name} AS SELECT row_id FROM {source}")
 
     def _view(self, name: str, select: str, table: TableName, live: Sequence[Part]) -> None:
@@ -180,15 +187,3 @@ class Tables:
     @staticmethod
     def _of(name: str, field: str) -> str:
         return f"(getvariable('{name}_parts')[file_index::BIGINT + 1]).{field}"
-
-    def _empty(self, table: TableName) -> Part:
-        """A part with no rows, from which a derived file of the right shape can be made."""
-        columns = SCHEMAS[table].columns
-
-        def write(path: Path) -> None:
-            select = ", ".join(f"NULL::{kind} AS {quoted(c)}" for c, kind in columns.items())
-            write_parquet(self.con, f"SELECT {select} LIMIT 0", path)
-
-        path = self.cache.get("empty", table, columns, write)
-        file = File(str(path), 0, f"empty-{table}", checked=False)
-        return Part(-1, file, tuple(columns), 0, 0, 0, "")

@@ -8,10 +8,10 @@ from recon.api import Book
 from recon.api.closing_status import CloseStatus
 from recon.closing.periods import Period
 from recon.closing.setting_changes import SettingChange
+from recon.model.buckets import BUCKETS, label_of
 from recon.model.errors import InputError
 from recon.views import html
 from recon.views.discrepancy import bank, bridge
-from recon.views.discrepancy.facts import MEANINGS, name_of
 from recon.views.html import Html, counted, day_text, money
 
 if TYPE_CHECKING:
@@ -95,8 +95,8 @@ def marker(status: CloseStatus) -> Html | None:
 def open_breaks(status: CloseStatus) -> Html | None:
     rows = [
         (
-            name_of(b.bucket),
-            html.muted(MEANINGS.get(b.bucket)),
+            label_of(b.bucket),
+            html.muted(BUCKETS[b.bucket].meaning),
             b.items,
             html.lines(*map(html.code, b.names)),
         )
@@ -138,7 +138,7 @@ def carried(status: CloseStatus) -> Html:
     rows = [
         [
             html.code(item["external_ref"] or item["break_id"]),
-            name_of(item["bucket"]) + (f", {html.words(item['gateway'])}" if named else ""),
+            label_of(item["bucket"]) + (f", {html.words(item['gateway'])}" if named else ""),
             item["occurred_at"].astimezone(zone).date(),
             item["due"],
             money(item["difference"], item["currency"]),
@@ -146,7 +146,7 @@ def carried(status: CloseStatus) -> Html:
         for item in largest.head(ROWS_MAX).to_dicts()
     ]
     totals = [
-        html.Total([counted(len(part), "item"), name_of(bucket), "", "", _sum(part, currency)])
+        html.Total([counted(len(part), "item"), label_of(bucket), "", "", _sum(part, currency)])
         for (currency, bucket), part in sorted(
             items.group_by("currency", "bucket"), key=lambda group: group[0]
         )

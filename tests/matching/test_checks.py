@@ -3,7 +3,7 @@
 import pytest
 
 import recon
-from recon.matching.inputs import steps
+from recon.matching.work import sql
 from tests.scenario import END, breaks, bridge, gateway, new_book, reconcile
 
 SALES = """
@@ -228,13 +228,14 @@ def test_a_ledger_without_the_clearing_account_is_refused():
         "UPDATE bridge_sums SET amount = amount + 1 WHERE name = 'fees_not_booked'",
         "UPDATE bridge_sums SET lines = lines + 1 WHERE name = 'matched'",
         "UPDATE bridge_sums SET name = 'matched'",
+        "UPDATE bridge_sums SET name = 'unheard_of' WHERE name = 'fees_not_booked'",
     ],
 )
 def test_the_proof_fails_on_a_corrupted_result(corruption):
     con = reconcile(SALES, LINES).result.con
-    assert not steps.rows(con, "checks/proof")
+    assert not sql.rows(con, "checks/proof")
     con.execute(corruption)
-    assert steps.rows(con, "checks/proof")
+    assert sql.rows(con, "checks/proof")
 
 
 def test_a_stray_fee_beside_an_open_item_is_told_at_its_own_size():

@@ -127,7 +127,8 @@ def work(rng, book, done):
 
 
 @pytest.mark.parametrize("seed", range(SEEDS))
-def test_any_order_of_arrival_with_work_in_between(tmp_path, seed):
+def test_any_order_of_arrival_with_work_in_between(tmp_path, monkeypatch, seed):
+    monkeypatch.setattr("recon.store.segments._JOINED_AT_ONCE", 2 + seed % 3)
     rng, done = random.Random(seed), Counter()
     book = new_book(tmp_path)
     rows, actions = arrivals(rng, book), work(rng, book, done)
@@ -142,7 +143,7 @@ def test_any_order_of_arrival_with_work_in_between(tmp_path, seed):
                 rng.choices(queues, [len(queue) for queue in queues])[0].pop(0)()
         as_of = rng.choice([END, END, f"2026-09-{rng.randint(3, 29):02d}T12:00"])
         nightly = book.reconcile(as_of)
-        done["nightly"] += "scope" in nightly.sql("SHOW TABLES")["name"]
+        done["nightly"] += "stored_bulk_totals" in nightly.sql("SHOW TABLES")["name"]
         assert outcome(nightly) == outcome(book.reconcile(as_of, from_scratch=True, remember=False))
     assert outcome(book.last_run()) == outcome(nightly)
     assert done["nightly"] >= 4 and done["close"] and len(+done) >= 9, done
@@ -159,7 +160,7 @@ def test_settled_rows_are_not_read_again(tmp_path):
     book.ingest_settlements(gateway("l0 ch_0 02 charge +900\nx ch_x 02 charge +5"))
     run = book.reconcile(END)
     assert run.line_counts == {"fx_rounding": 25, "matched": 25, "missing_in_ledger": 1}
-    assert run.sql("SELECT settlement_line_id FROM work_lines").rows() == [("x",)]
+    assert run.sql("SELECT settlement_line_id FROM ruled_lines").rows() == [("x",)]
 
 
 def test_an_older_part_is_read_only_where_a_new_row_meets_it(tmp_path):
@@ -172,15 +173,15 @@ def test_an_older_part_is_read_only_where_a_new_row_meets_it(tmp_path):
     book.ingest_settlements(gateway("lr re_1 09 refund -950 of=ch_1"))
     run = book.reconcile(END)
     assert run.break_counts == {"amount_mismatch": 1, "over_refund": 1}
-    assert run.sql("SELECT count(DISTINCT part) FROM seeded_hits").item() == 1
-    assert run.sql("SELECT count(DISTINCT part) FROM ledger_hits").item() == 1
+    assert run.sql("SELECT count(*) FROM older_lines").item() == 2  # ch_1, and the open ch_3
+    assert run.sql("SELECT count(*) FROM older_movements").item() == 2
 
 
 def test_a_small_book_runs_from_scratch_and_still_keeps_its_last_run(tmp_path, monkeypatch):
-    monkeypatch.setattr("recon.matching.stored.FEWEST_ROWS", 10)
+    monkeypatch.setattr("recon.matching.stored.FEWEST_ROWS", 300)
     book = new_book(tmp_path, "", "t1 a 01 clearing +9 revenue -9", "l1 a 01 charge +8")
     book.reconcile(END)
-    assert "scope" not in book.reconcile(END).sql("SHOW TABLES")["name"]
+    assert "stored_bulk_totals" not in book.reconcile(END).sql("SHOW TABLES")["name"]
     assert "items" not in book.last_run().sql("SHOW TABLES")["name"]
     book.ingest_settlements(gateway("\n".join(f"m{n} b{n} 02 charge +5" for n in range(9))))
     assert book.reconcile(END).line_counts == {"amount_mismatch": 1, "missing_in_ledger": 9}
@@ -194,7 +195,7 @@ def test_a_sale_and_its_refund_under_one_reference_are_summed_until_one_is_unmat
         "l1 a 01 charge +900\nl2 a 02 refund -300",
     )
     run = book.reconcile(END)
-    assert (run.line_counts, len(run.sql("FROM work_lines"))) == ({"matched": 2}, 0)
+    assert (run.line_counts, len(run.sql("FROM ruled_lines"))) == ({"matched": 2}, 0)
     book.review("tester", END).unmatch("l2", "another refund")
     run = book.reconcile(END)
     assert run.matches.select("settlement_line_id", "transaction_id").rows() == [("l1", "t1")]

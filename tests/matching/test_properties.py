@@ -202,15 +202,13 @@ ORDERS = {
 }
 
 
-@pytest.mark.parametrize(("order", "legs"), [*zip(ORDERS, (15, 30, 30), strict=True)])
-def test_slices_ranges_and_the_order_of_legs_change_nothing(monkeypatch, order, legs):
+@pytest.mark.parametrize("order", ORDERS)
+def test_the_order_of_legs_changes_nothing(order):
     entries, lines = tangle(random.Random(order))
     expected = outcome(reconcile(entries, lines))
-    monkeypatch.setattr("recon.store.indexes.LEGS_A_SLICE", legs)
-    monkeypatch.setattr("recon.matching.scope._ROWS_A_RANGE", 25)
     rows = ORDERS[order](ledger(entries))
     run = recon.reconcile(rows, gateway(lines), as_of=END, through=END)
     assert outcome(run) == expected
     (part,) = run.result.snapshot.parts("ledger")
-    assert part.scattered == (order != "as booked") and "source_row" not in part.columns
+    assert "source_row" not in part.columns
     assert len(run.explain("t1").facts.entries) >= 2

@@ -109,6 +109,6 @@ def test_each_night_equals_every_row_judged_from_scratch(tmp_path, seed):
             some = lines.sample(fraction=0.5, seed=rng.getrandbits(32))
             book.ingest_settlements(some, gateway=name, through=END)
         run = book.reconcile(as_of)
-        assert ("scope" in run.sql("SHOW TABLES")["name"]) == (night > 0)
+        assert ("stored_bulk_totals" in run.sql("SHOW TABLES")["name"]) == (night > 0)
         slow = book.reconcile(as_of, remember=False, from_scratch=True, every_row=True)
         assert outcome(run) == outcome(slow)

@@ -30,7 +30,7 @@ class Reader:
     def __init__(self, con, folder, table):
         self.con, self.folder, self.schema = con, folder, SCHEMAS[table]
 
-    def __call__(self, content, *, timezone="UTC", own=None, **options):
+    def __call__(self, content, *, timezone="UTC", own=None, as_is=False, **options):
         path = content if isinstance(content, Path) else self.folder / "kept"
         if isinstance(content, str):
             content = textwrap.dedent(content).lstrip("\n").encode()
@@ -43,7 +43,14 @@ class Reader:
         )
         out = self.folder / "out.parquet"
         request = Request(
-            self.schema, path, "in.csv", out, ReadOptions(**options), mappings, timezone
+            self.schema,
+            path,
+            "in.csv",
+            out,
+            ReadOptions(**options),
+            mappings,
+            timezone,
+            as_is=as_is,
         )
         reading = read(self.con, request)
         found = self.con.read_parquet(str(reading.rows)).set_alias("found")

@@ -7,6 +7,8 @@ from decimal import Decimal
 import polars as pl
 import pytest
 
+from tests.scenario import new_book
+
 LINE = {
     "settlement_line_id": "l1",
     "external_ref": "ch_1",
@@ -136,7 +138,7 @@ def test_a_path_is_not_a_pattern(lines, tmp_path):
 
 
 def test_canonical_parquet_is_not_written_again(lines):
-    rows = lines(frame(note=" any other column ", description="Été à Orléans, payé"))
+    rows = lines(frame(note=" any other column ", description="Été à Orléans, payé"), as_is=True)
     assert rows.reading.rows == lines.folder / "kept"
     assert not (lines.folder / "out.parquet").exists()
 
@@ -158,8 +160,17 @@ def test_canonical_parquet_is_not_written_again(lines):
     ],
     ids=str,
 )
-def test_untidy_parquet_reads_like_the_tidy_file(lines, change):
+def test_untidy_parquet_reads_like_the_tidy_file(lines, change, tmp_path):
     assert lines(frame(**change)) == lines(frame())
+    book = new_book(tmp_path / "book")
+    book.ingest_settlements(frame(**change))
+    again = book.ingest_settlements(frame())
+    assert (again.added, again.updated, again.skipped) == (0, 0, 1)
+    tables = book.snapshot().tables()
+    tables.rows("settlements", "held")
+    assert tables.con.execute("SELECT external_ref, payout_id FROM held").fetchall() == [
+        ("ch_1", None)
+    ]
 
 
 def test_a_frames_own_types_are_read(legs, lines):

@@ -150,7 +150,7 @@ def test_a_mistyped_filter_is_named_and_the_controls_stay(workbench):
 
 
 def test_every_kind_of_case_opens(workbench):
-    cases = workbench.run.sql("FROM told(cases)").unique("bucket").to_dicts()
+    cases = workbench.run.sql("FROM worded(cases)").unique("bucket").to_dicts()
     assert len(cases) > 15
     for case in cases:
         screen = act(workbench, "open", page="detail", id=case["break_id"])

@@ -1,6 +1,6 @@
 -- What does the period hand to the next? One row an item that is on its way and not overdue.
 SELECT break_id, gateway, bucket, external_ref, difference, currency, occurred_at, due
 FROM open_cases
-WHERE bucket IN ('in_transit', 'deposit_in_transit') AND waits_on IS NULL
+WHERE bucket IN (SELECT bucket FROM known_buckets WHERE is_waiting) AND waits_on IS NULL
     AND occurred_at <= getvariable('ends_at')
 ORDER BY occurred_at, break_id

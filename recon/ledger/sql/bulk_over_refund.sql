@@ -14,5 +14,5 @@ overdrawn AS (
 
 SELECT transaction_id, ref, currency, amount::HUGEINT, remainder
 FROM refunds JOIN overdrawn USING (key, currency)
-ORDER BY position DESC
+ORDER BY row_id DESC
 LIMIT 1

@@ -1,7 +1,7 @@
 -- What does this part add to or take from each charge? One row a claim, under its reference's key.
 SELECT
     key_of(ref) AS key,
-    position::UINTEGER AS position,
+    row_id,
     currency,
     try_cast(amount AS BIGINT) AS amount,
     clears,

@@ -11,10 +11,10 @@ WITH by_correction AS (
 ),
 
 by_gateway AS (
-    SELECT transaction_key, line.original_key AS key, claims.currency, claims.amount
+    SELECT transaction_key, key_of(line.original_ref) AS key, claims.currency, claims.amount
     FROM claims
-    JOIN line_index AS line USING (key)
-    WHERE line.kind IN ('refund', 'dispute') AND line.original_key IS NOT NULL AND clears
+    JOIN settled_lines AS line ON claims.key = key_of(line.external_ref)
+    WHERE line.kind IN ('refund', 'dispute') AND line.original_ref IS NOT NULL AND clears
 ),
 
 linked AS (FROM by_correction UNION FROM by_gateway)

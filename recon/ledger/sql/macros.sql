@@ -28,7 +28,7 @@ SELECT
     transaction_id,
     coalesce(external_ref, main_ref) AS ref,
     currency,
-    min(position) AS position,
+    min(row_id) AS row_id,
     CASE
         WHEN bool_or(is_clearing) THEN sum(CASE WHEN is_clearing OR is_fee THEN amount END)
         ELSE -sum(CASE WHEN is_fee THEN 0 ELSE amount END)

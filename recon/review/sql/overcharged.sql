@@ -5,8 +5,11 @@
 -- the line whose reference it has, if there is just one.
 CREATE OR REPLACE TABLE overcharged AS
 WITH audited AS NOT MATERIALIZED (
-    FROM line_index
-    WHERE feed IN (SELECT gateway FROM fee_rates) AND last_at <= getvariable('as_of')
+    SELECT
+        row_id, gateway AS feed, external_ref, kind, currency, amount, coalesce(fee, 0) AS fee,
+        day_of(reported_at) AS day
+    FROM stored_settlements
+    WHERE feed IN (SELECT gateway FROM fee_rates) AND reported_at <= getvariable('as_of')
         AND day >= getvariable('start')
 ),
 
@@ -28,8 +31,8 @@ fee_lines AS (
         min(row_id) FILTER (kind <> 'fee') AS row_id,
         sum(fee - amount::HUGEINT) FILTER (kind = 'fee') AS apart
     FROM audited
-    WHERE key IN (SELECT key FROM audited WHERE kind = 'fee' AND key <> 0)
-    GROUP BY feed, key, key_check, currency
+    WHERE external_ref IN (SELECT external_ref FROM audited WHERE kind = 'fee')
+    GROUP BY feed, external_ref, currency
     HAVING count(*) FILTER (kind <> 'fee') = 1
 )
 

@@ -2,9 +2,9 @@
 -- the ledger has, under the entry's own id. The match names it along with the others.
 CREATE OR REPLACE TABLE remainder_item AS
 SELECT
-    alone_name(gateway, 'ledger', id, id, currency, false) AS break_id, gateway, id, id AS ref,
+    item_name(gateway, 'ledger', id, id, currency, false) AS break_id, gateway, id, id AS ref,
     currency, gross, "at", day_of("at") AS day, 'ledger' AS side, 'in_transit' AS bucket,
-    'alone' AS rule, NULL::DATE AS due, NULL::VARCHAR AS payout_id, NULL::VARCHAR AS kind,
+    'one_sided' AS rule, NULL::DATE AS due, NULL::VARCHAR AS payout_id, NULL::VARCHAR AS kind,
     false AS is_summary, 0 AS lines
 FROM remainders;
 

@@ -1,13 +1,18 @@
 -- Which matched items does the asked id name? One row an item. A reference names all of its own;
 -- the id of a line, an entry or a transaction names that item and the one opposite it.
-WITH pairs AS (
+WITH paired AS (
+    SELECT row_id, ledger_row, ref FROM story_items WHERE side = 'gateway' AND NOT is_summary
+    UNION ALL
+    SELECT row_id, ledger_row, NULL FROM story_pairs
+),
+
+pairs AS (
     SELECT
-        gateway, settlement_line_id, transaction_id,
-        coalesce(item.ref, line_ref(line.kind, line.external_ref, line.payout_id)) AS ref
-    FROM story_lines AS line
-    JOIN matches USING (gateway, settlement_line_id)
-    LEFT JOIN (FROM story_items WHERE side = 'gateway') AS item USING (row_id)
-    WHERE item.is_summary IS NOT TRUE
+        line.gateway, line.settlement_line_id, entry.transaction_id,
+        coalesce(paired.ref, line_ref(line.kind, line.external_ref, line.payout_id)) AS ref
+    FROM paired
+    JOIN story_lines AS line USING (row_id)
+    JOIN story_entries AS entry ON entry.row_id = ledger_row
 )
 
 SELECT DISTINCT

@@ -1,5 +1,5 @@
 -- Does the new part hold an entry or a transaction under one of these ids? At most one row.
-SELECT id_hash
-FROM (SELECT id_hash FROM new_ids UNION ALL SELECT node FROM new_index)
-WHERE id_hash IN (SELECT hash(unnest(getvariable('posted_ids'))))
+SELECT row_id
+FROM new_index
+WHERE id_hash IN (FROM posted_hashes) OR transaction_hash IN (FROM posted_hashes)
 LIMIT 1

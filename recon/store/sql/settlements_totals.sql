@@ -1,5 +1,6 @@
--- What did the gateway report each day? One row a currency, day, kind and payout.
+-- What did the gateway report each day? One row a gateway, currency, day, kind and payout.
 SELECT
+    gateway AS feed,
     currency,
     day_of(first_at) AS day,
     kind,
@@ -13,6 +14,7 @@ SELECT
     max(arrives_on) AS arrives_on
 FROM (
     SELECT
+        gateway,
         currency,
         kind,
         payout_id,
@@ -25,6 +27,7 @@ FROM (
         max(arrives_on) AS arrives_on
     FROM part_rows
     WHERE epoch_us(reported_at) <= getvariable('upto_us')
-    GROUP BY currency, kind, payout_id, (epoch_us(reported_at) + 3600000000000000) // 900000000
+    GROUP BY
+        gateway, currency, kind, payout_id, (epoch_us(reported_at) + 3600000000000000) // 900000000
 )
-GROUP BY currency, day, kind, payout_id
+GROUP BY feed, currency, day, kind, payout_id

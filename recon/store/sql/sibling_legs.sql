@@ -5,5 +5,10 @@ UNION
 SELECT transaction_id FROM held_rows SEMI JOIN retired USING (row_id);
 
 CREATE OR REPLACE TABLE sibling_legs AS
-WITH held AS (FROM held_index WHERE node IN (SELECT hash(transaction_id) FROM touched))
-SELECT row_id FROM legs_of(held) ANTI JOIN retired USING (row_id);
+SELECT row_id
+FROM held_index ANTI JOIN retired USING (row_id)
+WHERE transaction_hash IN (
+    SELECT transaction_hash FROM new_index SEMI JOIN outgoing USING (row_id)
+    UNION ALL
+    SELECT transaction_hash FROM held_index SEMI JOIN retired USING (row_id)
+);

@@ -6,7 +6,7 @@ SELECT
     arg_min(source_file, row_id) AS source_file,
     arg_min(source_row, row_id) AS source_row,
     count(*) OVER () AS faults
-FROM unproven
+FROM new_rows
 GROUP BY transaction_id, currency
 HAVING imbalance <> 0
 ORDER BY source_file, source_row

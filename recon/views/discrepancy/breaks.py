@@ -4,9 +4,10 @@ from bisect import bisect_left
 from collections import Counter
 
 from recon.api import Run
+from recon.model.buckets import BUCKETS, label_of
 from recon.model.errors import InputError
 from recon.views import charts, html
-from recon.views.discrepancy.facts import MEANINGS, grouped, name_of, rows
+from recon.views.discrepancy.facts import grouped, rows
 from recon.views.html import Html, counted, money
 
 _AGE_LIMITS = (7, 14, 30, 60, 90)
@@ -21,8 +22,8 @@ def breaks(run: Run) -> Html | None:
         ("Cause", "What it means", "Breaks", "Oldest", "At stake"),
         (
             [
-                name_of(cause[0]["bucket"]),
-                html.muted(MEANINGS.get(cause[0]["bucket"])),
+                label_of(cause[0]["bucket"]),
+                html.muted(BUCKETS[cause[0]["bucket"]].meaning),
                 sum(part["breaks"] for part in cause),
                 html.number(counted(max(part["oldest"] for part in cause), "day")),
                 html.lines(*(money(part["amount"], part["currency"]) for part in cause)),
@@ -64,7 +65,7 @@ def largest_breaks(run: Run, count: int = 15) -> Html | None:
         (
             [
                 html.lines(
-                    html.badge(name_of(row["bucket"]), "attention"),
+                    html.badge(label_of(row["bucket"]), "attention"),
                     html.code(row["external_ref"]),
                     html.muted(html.words(row["gateway"]) if named else None),
                 ),

@@ -1,8 +1,9 @@
 """The bridge from the gateway's balance to the ledger's, and from payouts to the bank."""
 
 from recon.api import Run
+from recon.model.buckets import label_of
 from recon.views import charts, html
-from recon.views.discrepancy.facts import Row, account_name, name_of
+from recon.views.discrepancy.facts import Row, account_name
 from recon.views.html import Html, Total, money
 
 _CHARTS_MAX = 12
@@ -66,7 +67,7 @@ def _steps(amounts: dict[str, int], breaks: dict[str, int]) -> list[charts.Bar]:
     """What is in order comes first and the breaks after it, each from large to small."""
     names = sorted(amounts, key=lambda name: (name in breaks, -abs(amounts[name]), name))
     return [
-        charts.Bar(name_of(name), amounts[name], "attention" if name in breaks else "neutral")
+        charts.Bar(label_of(name), amounts[name], "attention" if name in breaks else "neutral")
         for name in names
     ]
 

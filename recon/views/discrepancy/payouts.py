@@ -1,8 +1,9 @@
 """Payouts, each followed from the gateway's lines to the ledger and the bank."""
 
 from recon.api import Run
+from recon.model.buckets import label_of
 from recon.views import html
-from recon.views.discrepancy.facts import Row, account_name, name_of, rows
+from recon.views.discrepancy.facts import Row, account_name, rows
 from recon.views.html import Html, Tone, money
 
 _ROWS = 12
@@ -63,4 +64,4 @@ def _badge(status: str | None, broken: list[str]) -> Html | None:
     if status is None:
         return None
     tone: Tone = "attention" if status in broken else "neutral"
-    return html.badge(*_STATUSES.get(status, (name_of(status), tone)))
+    return html.badge(*_STATUSES.get(status, (label_of(status), tone)))

@@ -5,16 +5,11 @@ from datetime import date, datetime, time
 from typing import Any
 
 from recon.matching.story import Facts
+from recon.model.buckets import BUCKETS
 from recon.model.zones import Zone
 from recon.views.workbench.reader import Reader, Row
 
-_BANK = (
-    "missing_in_bank",
-    "bank_mismatch",
-    "returned_payout",
-    "deposit_in_transit",
-    "other_bank_line",
-)
+_BANK = [name for name, bucket in BUCKETS.items() if bucket.matches_with == "bank"]
 # What a case's ledger_amount and gateway_amount are, where they are not the two sides' own.
 _SIDES = {
     "payout_mismatch": ("Its lines net to", "Paid out"),

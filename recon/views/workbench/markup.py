@@ -10,8 +10,9 @@ from jinja2.runtime import Context
 from markupsafe import Markup
 
 from recon.api import Run
+from recon.model.buckets import label_of
 from recon.views import html
-from recon.views.discrepancy.facts import account_name, name_of, share
+from recon.views.discrepancy.facts import account_name, share
 from recon.views.workbench.state import PAGE_ROWS
 
 
@@ -25,7 +26,7 @@ def templates() -> Environment:
         "counted": html.counted,
         "does": does,
         "money": html.money,
-        "name_of": name_of,
+        "label_of": label_of,
         "prose": html.prose,
         "share": share,
         "words": html.words,

@@ -10,15 +10,15 @@ WITH candidates AS (
             ELSE regexp_split_to_array(trim(entry), '[\s,|]+')
         END) AS ref,
         0 AS preference
-    FROM (SELECT row_id, unnest(string_split(other_refs, ';')) AS entry FROM sample)
+    FROM (SELECT row_id, unnest(string_split(other_refs, ';')) AS entry FROM sampled_lines)
     UNION ALL
     SELECT
         row_id, unnest(['original_ref', 'settlement_line_id', 'description']),
         unnest([original_ref, settlement_line_id, description]), 1
-    FROM sample
+    FROM sampled_lines
 )
 
-SELECT name, count(DISTINCT row_id) AS hits, (SELECT count(*) FROM sample) AS sampled
+SELECT name, count(DISTINCT row_id) AS hits, (SELECT count(*) FROM sampled_lines) AS sampled
 FROM candidates
 WHERE ref IN (
     SELECT ref FROM open_items WHERE gateway = getvariable('gateway') AND side = 'ledger'

@@ -1,25 +1,11 @@
--- Both balances, summed straight from the rows' daily totals and apart from the matcher. A stated
--- opening balance stands in for whatever lies before the start date. One row a gateway and
--- currency.
-CREATE TABLE daily AS
-SELECT gateway, currency, day, sum(ledger)::HUGEINT AS ledger, sum(net)::HUGEINT AS net
-FROM (
-    SELECT name AS gateway, currency, day, debits + credits AS ledger, 0 AS net
-    FROM ledger_totals JOIN gateways ON account = clearing_account
-    UNION ALL
-    SELECT feed, currency, day, 0, gross - fee FROM line_totals
-    UNION ALL
-    SELECT gateway, currency, day, 0, own_gross FROM payout_sums WHERE implied
-)
-GROUP BY ALL;
-
-CREATE TABLE balances AS
+-- What are both balances? One row a gateway and currency. A stated opening balance stands in for
+-- whatever lies before the start date.
 WITH sums AS (
     SELECT
         gateway, currency, sum(ledger) AS ledger, sum(net) AS net,
         sum(ledger) FILTER (day < getvariable('start')) AS ledger_before,
         sum(net) FILTER (day < getvariable('start')) AS net_before
-    FROM daily
+    FROM daily_nets
     GROUP BY ALL
 ),
 
@@ -41,7 +27,7 @@ SELECT
     coalesce(openings.ledger_balance - coalesce(ledger_before, 0), 0) AS ledger_brought,
     coalesce(openings.gateway_balance - coalesce(net_before, 0), 0) AS gateway_brought,
     CASE WHEN has_opening THEN gateway_brought ELSE coalesce(stated.opening - (
-        SELECT coalesce(sum(net), 0) FROM daily
+        SELECT coalesce(sum(net), 0) FROM daily_nets AS daily
         WHERE daily.gateway = stated.gateway AND daily.currency = stated.currency
             AND daily.day < stated.first_day
     ), 0) END AS running_from,
@@ -49,11 +35,4 @@ SELECT
     coalesce(net, 0) + gateway_brought AS gateway_balance
 FROM sums
 FULL JOIN openings USING (gateway, currency)
-LEFT JOIN stated USING (gateway, currency);
-
--- The gateway's balance at the end of each day that something moved.
-CREATE VIEW running_balances AS
-SELECT
-    gateway, currency, day,
-    running_from + sum(net) OVER (PARTITION BY gateway, currency ORDER BY day) AS balance
-FROM daily JOIN balances USING (gateway, currency);
+LEFT JOIN stated USING (gateway, currency)

@@ -2,34 +2,6 @@
 --
 -- By the payout's id or bank reference as whole tokens in the text; else by amount, currency and
 -- window, when that is unique both ways. A line that names several payouts is left to a person.
-CREATE MACRO tokens_of(text) AS
-    list_filter(regexp_split_to_array(upper(text), '[^\pL\pN_]+'), lambda token: token <> '');
-CREATE MACRO phrase_of(tokens) AS ' ' || array_to_string(tokens, ' ') || ' ';
-
-CREATE TABLE bank_lines AS
-SELECT row_number() OVER () AS no, * FROM bank_rows WHERE booked_on <= getvariable('today');
-
-CREATE TABLE expected_deposits AS
-SELECT
-    row_number() OVER () AS no, payout.gateway, payout.currency, payout.payout_id, bank_ref,
-    amount, agreed_amount, paid_at, statement_account AS lot,
-    coalesce(arrives_on, payout.day) AS arrives_on,
-    CASE WHEN implied THEN arrival.earliest ELSE least(payout.day, arrives_on) END AS first_day,
-    arrival.due AS last_day,
-    failed.due AS return_due
-FROM gateway_payouts AS payout
-JOIN gateways ON gateway = name
-JOIN calendar AS arrival
-    ON arrival.gateway = payout.gateway AND arrival.day = coalesce(arrives_on, payout.day)
-LEFT JOIN (
-    SELECT gateway, currency, payout_id, max(due) AS due
-    FROM failed_payouts JOIN calendar USING (gateway, day)
-    GROUP BY ALL
-) AS failed ON failed.gateway = payout.gateway AND failed.currency = payout.currency
-    AND failed.payout_id = payout.payout_id
-WHERE payout.day IS NOT NULL AND amount <> 0;
-
-CREATE TABLE deposits AS
 WITH names AS (
     SELECT
         *, list_reduce(tokens, lambda a, b: CASE WHEN length(b) >= length(a) THEN b ELSE a END)
@@ -89,4 +61,4 @@ offers AS (
 
 SELECT payout_no, bank_no, 'reference' AS rule FROM named
 UNION ALL
-SELECT want_no, offer_no, 'amount' FROM unique_pairs(wants, offers);
+SELECT want_no, offer_no, 'amount' FROM unique_pairs(wants, offers)

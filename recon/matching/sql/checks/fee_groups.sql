@@ -1,164 +1,47 @@
--- The two sides' fees, by the payout that holds them or else by calendar month. One row a group.
+-- By how much do the two sides' fees differ? One row a group.
 --
--- An open item's fee is no second break. The ledger may have booked it (with the payout) or not
--- (with the missing charge), so `differences` holds each reading. Any that is zero clears the
--- group; otherwise `difference` is the one that fits how the settled items' fees were booked, which
--- is what will be left once the open items are adjusted.
-CREATE TABLE fee_groups AS
-WITH styles AS (
+-- Where fees are booked with payouts that list no lines, a month's last fees are booked in the
+-- next. So running totals are compared: the ledger may trail by the fees of the next payout, unless
+-- the gateway had paid out everything. A month's difference is then what it adds to the excess.
+WITH running AS (
     SELECT
-        gateway, currency,
-        bool_or(lines > 0) AND NOT bool_or(lines = 0 AND NOT from_opening) AS all_listed
-    FROM payout_gaps
-    GROUP BY ALL
+        gateway, currency, name, last_day((name || '-01')::DATE) AS ends_on,
+        sum(difference) OVER (PARTITION BY gateway, currency ORDER BY name) AS total
+    FROM fee_readings
+    WHERE basis = 'month'
+        AND gateway IN (SELECT name FROM gateways WHERE fees_booked = 'payout')
+    WINDOW feed AS (PARTITION BY gateway, currency)
+    QUALIFY bool_or(with_payouts <> 0) OVER feed AND NOT bool_or(with_charges) OVER feed
 ),
 
-fees AS (
-    SELECT
-        gateway, own_currency AS currency, payout_id, coalesce(fee_day, day) AS fee_day, bucket,
-        is_unsettled OR bucket = 'before_start' AS is_open,
-        CASE WHEN fees_by_day THEN fee_ref END AS day_ref, booked_fee, lump,
-        CASE WHEN side = 'gateway' THEN fee ELSE 0 END AS charged
+booked AS (
+    SELECT gateway, own_currency AS currency, fee_day AS day, sum(booked_fee) AS fee
     FROM flows
-    WHERE (fee_day IS NOT NULL OR fees_by_day) AND NOT is_brought(gateway, own_currency, fee_day)
-    UNION ALL BY NAME
-    SELECT
-        gateway, currency, payout_id, fee_day, false AS is_open, 'fee' AS lump, booked_fee,
-        0 AS charged
-    FROM loose_fees
-    WHERE fee_day IS NOT NULL
-    UNION ALL BY NAME
-    SELECT
-        gateway, currency, getvariable('start') - 1 AS fee_day, 'opening' AS bucket,
-        false AS is_open,
-        0 AS booked_fee, unbooked_fees AS charged
-    FROM balances
-    WHERE unbooked_fees <> 0
-),
-
-placed AS (
-    SELECT
-        fees.*,
-        CASE
-            WHEN fees_booked = 'monthly' THEN 'month'
-            WHEN day_ref IS NOT NULL THEN 'day'
-            WHEN payout.from_opening OR (bucket = 'opening' AND all_listed)
-                OR is_brought(gateway, currency, payout.first_day) THEN 'opening'
-            WHEN payout.lines > 0 THEN 'payout'
-            WHEN payout.lines IS NULL AND fees.payout_id IS NOT NULL THEN 'pending'
-            WHEN all_listed AND fee_day + getvariable('payout_days') >= gateway_reach THEN 'pending'
-            ELSE 'month'
-        END AS basis,
-        CASE basis
-            WHEN 'month' THEN strftime(fee_day, '%Y-%m')
-            WHEN 'day' THEN day_ref
-            WHEN 'payout' THEN fees.payout_id
-            ELSE basis
-        END AS name
-    FROM fees
-    JOIN gateways ON gateway = gateways.name
-    JOIN feeds USING (gateway)
-    LEFT JOIN styles USING (gateway, currency)
-    LEFT JOIN payout_gaps AS payout USING (gateway, currency, payout_id)
-),
-
--- A month's fees are often booked early in the next, from an invoice. Such a booking counts toward
--- the oldest earlier month that is short by exactly that much. Failing that, it counts toward the
--- month before if that has no booking of its own, and it is early or the only one of its month.
-shortfalls AS (
-    SELECT *, row_number() OVER (PARTITION BY gateway, currency, amount ORDER BY month) AS turn
-    FROM (
-        SELECT gateway, currency, last_day(fee_day) AS month, sum(charged - booked_fee) AS amount
-        FROM placed WHERE basis = 'month' AND bucket IS DISTINCT FROM 'before_start' GROUP BY ALL
-    )
-    WHERE amount <> 0
-),
-
-bookings AS (
-    SELECT
-        booking.*, shortfalls.month AS exact_month,
-        date_trunc('month', booking.day)::DATE - 1 AS month_before
-    FROM (
-        SELECT
-            gateway, currency, day, booked_fee,
-            row_number() OVER (PARTITION BY gateway, currency, booked_fee ORDER BY day) AS turn
-        FROM loose_fees WHERE fee_day IS NULL
-    ) AS booking
-    LEFT JOIN shortfalls
-        ON shortfalls.gateway = booking.gateway AND shortfalls.currency = booking.currency
-        AND shortfalls.amount = booked_fee AND shortfalls.turn = booking.turn
-        AND shortfalls.month <= last_day(booking.day)
-),
-
-timed AS (
-    SELECT
-        booking.*,
-        exact_month IS NULL AND fees_booked = 'monthly'
-            AND (coalesce(booking.day <= calendar.due, false) OR (
-                booking.day < last_day(booking.day) - 7
-                AND count(*) OVER (PARTITION BY booking.gateway, booking.currency, month_before) = 1
-            ))
-            AND EXISTS (
-                FROM shortfalls
-                WHERE gateway = booking.gateway AND currency = booking.currency
-                    AND month = month_before
-            ) AS is_early
-    FROM bookings AS booking
-    JOIN gateways ON gateway = name
-    LEFT JOIN calendar ON calendar.gateway = booking.gateway AND calendar.day = month_before
-),
-
-invoiced AS (
-    SELECT
-        gateway, currency, 'month' AS basis, false AS is_open, 'fee' AS lump, booked_fee,
-        0 AS charged,
-        strftime(CASE
-            WHEN is_early AND NOT EXISTS (
-                FROM timed AS other
-                WHERE other.gateway = timed.gateway AND other.currency = timed.currency
-                    AND NOT other.is_early
-                    AND coalesce(other.exact_month, last_day(other.day)) = timed.month_before
-            ) THEN month_before
-            ELSE coalesce(exact_month, day)
-        END, '%Y-%m') AS name
-    FROM timed
-),
-
-summed AS (
-    SELECT
-        gateway, currency, basis, name,
-        sum(booked_fee) AS booked,
-        sum(charged) AS charged_in_all,
-        coalesce(bool_or(booked_fee <> 0 AND lump IS NULL AND NOT is_open), false) AS with_charges,
-        with_charges AND sum(2 * booked_fee - charged) FILTER (lump IS NULL AND NOT is_open) >= 0
-            AS mostly_with_charges,
-        coalesce(sum(booked_fee) FILTER (lump = 'payout'), 0) AS with_payouts,
-        coalesce(bool_or(bucket = 'opening'), false) AS has_opening,
-        [
-            coalesce(sum(booked_fee - charged) FILTER (NOT is_open), 0),
-            sum(if(bucket = 'duplicate_entry', 0, booked_fee - charged)),
-            sum(if(bucket IN ('duplicate_entry', 'before_start'), 0, booked_fee - charged)),
-            sum(if(bucket IN ('duplicate_entry', 'duplicate_line'), 0, booked_fee - charged)),
-            sum(CASE
-                WHEN bucket IN ('duplicate_entry', 'duplicate_line') THEN 0
-                WHEN bucket = 'fee_netted' THEN booked_fee
-                ELSE booked_fee - charged
-            END)
-        ] AS differences
-    FROM (FROM placed UNION ALL BY NAME FROM invoiced)
+    WHERE lump = 'payout' AND fee_day IS NOT NULL
     GROUP BY ALL
+),
+
+allowed AS (
+    SELECT running.*, CASE
+        WHEN total > 0 OR balance = 0 THEN total
+        WHEN booked.fee IS NULL THEN 0
+        ELSE least(total + booked.fee, 0)
+    END AS excess
+    FROM running
+    ASOF LEFT JOIN booked
+        ON booked.gateway = running.gateway AND booked.currency = running.currency
+        AND booked.day > ends_on
+    ASOF LEFT JOIN running_balances AS held
+        ON held.gateway = running.gateway AND held.currency = running.currency
+        AND held.day <= ends_on
+),
+
+months AS (
+    SELECT
+        gateway, currency, 'month' AS basis, name,
+        excess - lag(excess, 1, 0) OVER (PARTITION BY gateway, currency ORDER BY name) AS added
+    FROM allowed
 )
 
-SELECT
-    summed.*,
-    CASE
-        WHEN 0 IN differences THEN 0
-        WHEN mostly_with_charges THEN differences[1]
-        -- An invoice covers netted fees too.
-        ELSE list_reduce(
-            differences[2:if(is_monthly, 4, 5)],
-            lambda best, next: if(abs(next) < abs(best), next, best)
-        )
-    END AS difference
-FROM summed
-JOIN (SELECT name AS gateway, fees_booked = 'monthly' AS is_monthly FROM gateways) USING (gateway);
+SELECT fee_readings.* REPLACE (coalesce(added, difference) AS difference)
+FROM fee_readings LEFT JOIN months USING (gateway, currency, basis, name)

@@ -2,7 +2,6 @@
 --
 -- With the payout or month that its reference names; else with the one unbooked fee line, or
 -- payout's fees, of its amount within the window. What is left is placed in a month by fee_groups.
-CREATE TABLE loose_fees AS
 WITH loose AS MATERIALIZED (
     SELECT
         row_number() OVER () AS no, gateway, own_currency AS currency, fee_ref AS ref, day,
@@ -47,4 +46,4 @@ LEFT JOIN payout_sums AS payout
     ON payout.gateway = loose.gateway AND payout.currency = loose.currency
     AND payout.payout_id = ref
 LEFT JOIN unique_pairs(wants, offers) ON offer_no = loose.no
-LEFT JOIN wants AS line ON line.no = want_no;
+LEFT JOIN wants AS line ON line.no = want_no

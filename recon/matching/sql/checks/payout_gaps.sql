@@ -3,7 +3,6 @@
 -- With a member list, amount - fee over its lines and its own must be zero. Just after the start
 -- date a shortfall is drawn from the opening balance, while that lasts. With no list, the running
 -- balance must cover it, and only a shortfall that is new counts.
-CREATE TABLE payout_gaps AS
 WITH listed AS (
     SELECT
         payout.*, has_opening, gateway_brought,
@@ -52,4 +51,4 @@ SELECT
         ELSE coalesce(overdrawn.shortfall, 0)
     END AS gap
 FROM drawn
-LEFT JOIN overdrawn USING (gateway, currency, payout_id);
+LEFT JOIN overdrawn USING (gateway, currency, payout_id)

@@ -3,8 +3,7 @@
 -- `booked_fee` is the ledger's fee, placed where the fee check looks for it: with the payout of the
 -- movement's line, or else of its reference. Where a group's fees agree they are spread like its
 -- lines', which may lie in several payouts. Text is kept only where someone may need it.
-CREATE TABLE item_outcomes AS
-WITH judged AS NOT MATERIALIZED (FROM items JOIN verdicts USING (no)),
+WITH judged AS NOT MATERIALIZED (FROM gross_items JOIN verdicts USING (no)),
 
 groups AS (
     SELECT
@@ -24,14 +23,14 @@ groups AS (
         bool_or(is_current) AS is_current,
         bool_or(by_amount) AS by_amount
     FROM judged
-    WHERE rule NOT IN ('alone', 'stale', 'fee') OR is_summary
+    WHERE rule NOT IN ('one_sided', 'stale', 'fee') OR is_summary
     GROUP BY together
 ),
 
 by_reference AS (
     SELECT gateway, ref, payout_id AS home_payout, day AS home_day
-    FROM items
-    WHERE side = 'gateway' AND ref IN (SELECT ref FROM items WHERE side = 'ledger' AND fee <> 0)
+    FROM gross_items
+    WHERE side = 'gateway' AND ref IN (SELECT ref FROM gross_items WHERE side = 'ledger' AND fee <> 0)
     QUALIFY row_number() OVER (
         PARTITION BY gateway, ref ORDER BY gross <> 0, "at", payout_id, id
     ) = 1
@@ -39,7 +38,7 @@ by_reference AS (
 
 fees_by_day AS (
     SELECT DISTINCT gateway, ref
-    FROM items
+    FROM gross_items
     WHERE is_summary AND side = 'ledger' AND fee <> 0 AND regexp_full_match(ref, '\d{4}-\d\d-\d\d')
 ),
 
@@ -49,9 +48,11 @@ placed AS (
         groups.* EXCLUDE (together, payout_id, is_current, by_amount),
         CASE
             WHEN coalesce(groups.is_current, item.is_current) THEN bucket
-            WHEN bucket IN ('matched', 'reversed', 'fee', 'held', 'conversion') THEN bucket
+            WHEN known.is_case IS NOT TRUE THEN bucket
             ELSE 'before_start'
         END AS final_bucket,
+        final_bucket = bucket AND known.is_case AS is_named,
+        final_bucket = bucket AND known.is_open AS is_open,
         final_bucket <> 'matched' OR is_summary OR kind = 'payout' AS keeps_text,
         CASE WHEN groups.by_amount AND rule = 'equal' THEN 'amount' ELSE rule END AS final_rule,
         CASE
@@ -63,24 +64,23 @@ placed AS (
             AS fee_day,
         is_summary AND fees_by_day.ref IS NOT NULL AS fees_by_day
     FROM judged AS item
+    LEFT JOIN known_buckets AS known USING (bucket)
     LEFT JOIN groups USING (together)
     LEFT JOIN by_reference USING (gateway, ref)
     LEFT JOIN fees_by_day USING (gateway, ref)
 )
 
 SELECT
-    key, side, row_id, gateway, kind,
+    side, row_id, gateway, kind,
     final_bucket AS bucket,
     final_rule AS rule,
-    final_bucket NOT IN (
-        'matched', 'reversed', 'fee', 'held', 'conversion', 'before_start', 'fx_rounding', 'fx_rate'
-    ) AS is_open,
+    is_open,
     CASE
-        WHEN NOT is_open AND final_bucket NOT IN ('fx_rounding', 'fx_rate') THEN NULL
+        WHEN NOT is_named THEN NULL
         WHEN rule IN ('sums', 'currencies')
-            THEN group_name(gateway, rule, key_of(ref), currency, gross)
+            THEN group_name(gateway, rule, ref, currency, gross)
         WHEN rule IN ('summary', 'account') THEN name_of([gateway, rule, ref, currency])
-        ELSE alone_name(gateway, side, id, ref, currency, is_summary)
+        ELSE item_name(gateway, side, id, ref, currency, is_summary)
     END AS break_id,
     CASE WHEN keeps_text THEN ref END AS ref,
     CASE WHEN keeps_text THEN id END AS id,
@@ -109,4 +109,4 @@ SELECT
     due,
     CASE WHEN side = 'gateway' THEN booked_on END AS booked_on,
     CASE WHEN side = 'gateway' THEN ledger_row END AS ledger_row
-FROM placed;
+FROM placed

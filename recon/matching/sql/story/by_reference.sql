@@ -7,12 +7,11 @@ FROM (
     UNION ALL
     SELECT ref FROM outcomes
     UNION ALL
-    SELECT external_ref FROM stored_settlements
+    SELECT external_ref FROM found_lines
     UNION ALL
-    SELECT external_ref FROM stored_ledger
+    SELECT external_ref FROM found_entries
 )
 WHERE ref = getvariable('asked')
 LIMIT 1;
 
-INSERT INTO asked_ids VALUES (getvariable('asked'));
 SELECT count(*) FROM asked_refs;

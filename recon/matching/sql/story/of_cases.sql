@@ -11,3 +11,5 @@ FROM (
     SELECT id FROM outcomes SEMI JOIN asked_cases USING (break_id)
 )
 WHERE id IS NOT NULL;
+
+CREATE OR REPLACE VIEW asked_texts AS FROM asked_refs UNION ALL FROM asked_ids;

@@ -9,9 +9,18 @@ SELECT *, reported_at > getvariable('as_of') AS is_later
 FROM story_lines
 ORDER BY reported_at, settlement_line_id;
 
+CREATE OR REPLACE VIEW story_pairs AS
+WITH own AS (FROM line_index SEMI JOIN story_lines USING (row_id))
+FROM bulk_pairs_of(own);
+
+-- Only a converted line can differ by rounding, and looking for its pair is slow.
+SET VARIABLE is_converted = EXISTS (FROM story_lines WHERE original_currency <> currency);
+CREATE OR REPLACE TABLE story_rounded AS
+FROM rounded_outcomes(story_pairs, story_entries, story_lines) WHERE getvariable('is_converted');
+CREATE OR REPLACE VIEW story_judged AS FROM outcomes UNION ALL BY NAME FROM story_rounded;
+
 CREATE OR REPLACE TABLE story_items AS
-SELECT side, row_id, bucket, rule, break_id, ref, is_summary
-FROM query_table(getvariable('judged_items'))
+FROM story_judged
 WHERE (side = 'ledger' AND row_id IN (SELECT row_id FROM story_entries))
     OR (side = 'gateway' AND row_id IN (SELECT row_id FROM story_lines))
     OR (row_id IS NULL AND ref IN (FROM asked_refs));
@@ -31,8 +40,7 @@ WHERE summed.is_summary AND summed.row_id IS NULL AND summed.day = day_of(report
     AND summed.payout_id IS NOT DISTINCT FROM line.payout_id;
 
 CREATE OR REPLACE TABLE story_explained AS
-FROM query_table(getvariable('judged_items'))
-WHERE NOT is_open AND break_id IN (SELECT break_id FROM story_outcomes);
+FROM story_judged WHERE NOT is_open AND break_id IN (SELECT break_id FROM story_outcomes);
 
 CREATE OR REPLACE TABLE story_cases AS
 FROM cases
@@ -40,4 +48,4 @@ WHERE break_id IN (SELECT break_id FROM story_outcomes) OR break_id = getvariabl
     OR (external_ref IN (FROM asked_refs) AND bucket <> 'other_bank_line')
     OR line_id IN (SELECT settlement_line_id FROM story_lines UNION ALL FROM asked_ids)
 UNION ALL BY NAME
-FROM cases_of(story_explained);
+SELECT *, false AS is_break FROM cases_of(story_explained);

@@ -30,9 +30,9 @@ crowds AS (
 ),
 
 prices AS (
-    SELECT feed AS lot, currency, amount, count(*) AS at_price
-    FROM line_index
-    WHERE amount IN (SELECT amount FROM days) AND last_at <= getvariable('as_of')
+    SELECT gateway AS lot, currency, amount, count(*) AS at_price
+    FROM stored_settlements
+    WHERE amount IN (SELECT amount FROM days) AND reported_at <= getvariable('as_of')
     GROUP BY ALL
 ),
 

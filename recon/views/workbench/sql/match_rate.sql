@@ -3,10 +3,10 @@
 SELECT
     gateway, currency,
     sum(lines) AS lines,
-    sum(lines * agrees) AS matched_lines,
+    sum(lines * agrees::INTEGER) AS matched_lines,
     sum(volume::HUGEINT) AS volume,
-    sum(volume::HUGEINT * agrees) AS matched_volume
-FROM (SELECT *, (bucket IN ('matched', 'fx_rounding', 'fx_rate'))::INTEGER AS agrees FROM buckets)
+    sum(volume::HUGEINT * agrees::INTEGER) AS matched_volume
+FROM buckets JOIN known_buckets USING (bucket)
 WHERE bucket NOT IN ('fee', 'held', 'conversion', 'before_start')
 GROUP BY ALL
 ORDER BY gateway, currency

@@ -1,0 +1,57 @@
+-- The parts of ledger balance minus gateway balance. One row a bucket, or a difference in fees.
+-- Fees and conversions are split by what they are `about`. Open items are added by bridge_parts.
+-- Each side moves its balance by gross - fee, and the gateway's counts against the ledger's.
+WITH signed AS (
+    SELECT
+        flows.*, CASE side WHEN 'ledger' THEN 1 ELSE -1 END AS sign,
+        coalesce(
+            if(fees_booked = 'payout', payout_id, NULL), strftime(coalesce(fee_day, day), '%Y-%m')
+        ) AS fees_of
+    FROM flows JOIN gateways ON gateway = name
+),
+
+parts(gateway, currency, name, break_id, amount, lines, about) AS (
+    SELECT
+        gateway, currency, bucket, NULL, sign * gross, lines,
+        if(bucket = 'conversion', day::VARCHAR, NULL)
+    FROM signed
+    WHERE NOT is_open
+    UNION ALL
+    SELECT
+        gateway, own_currency,
+        if(bucket = 'before_start' OR is_brought(gateway, own_currency, fee_day), 'before_start',
+            'fees_not_booked'),
+        NULL, -sign * fee, 0, fees_of
+    FROM signed
+    UNION ALL
+    -- A line read in its original currency still moved the balance in its own.
+    SELECT
+        gateway, unnest([currency, own_currency]), 'conversion', NULL, unnest([gross, -own_gross]),
+        0, day::VARCHAR
+    FROM signed
+    WHERE currency <> own_currency
+    UNION ALL
+    SELECT
+        gateway, currency,
+        unnest(['fees_not_booked', CASE WHEN is_break THEN 'fee_mismatch' ELSE 'before_start' END]),
+        unnest([NULL, CASE WHEN is_break THEN break_id END]), unnest([difference, -difference]), 0,
+        name
+    FROM fee_differences
+    WHERE is_break OR is_before_start
+    UNION ALL
+    -- Opening items and unbooked fees are part of what was brought forward, not an addition to it.
+    SELECT gateway, currency, 'before_start', NULL, sign * (fee - gross), 0, NULL
+    FROM signed
+    WHERE is_opening
+    UNION ALL
+    SELECT
+        gateway, currency, unnest(['before_start', 'fees_not_booked']), NULL,
+        unnest([ledger_brought - gateway_brought - unbooked_fees, unbooked_fees]), 0, 'opening'
+    FROM balances
+)
+
+SELECT
+    gateway, currency, name, break_id, sum(amount)::BIGINT AS amount, sum(lines)::BIGINT AS lines,
+    if(name IN ('fees_not_booked', 'conversion'), parts.about, NULL) AS about
+FROM parts
+GROUP BY ALL

@@ -1,0 +1,6 @@
+-- Which lines give a payout back? One row a line.
+SELECT line.row_id, gateway, currency, line.gross, line.day, payout.payout_id
+FROM (FROM reported_lines WHERE kind = 'adjustment') AS line
+JOIN reported_payouts AS payout USING (gateway, currency)
+WHERE payout.payout_id = coalesce(line.original_ref, line.ref)
+    AND line.gross > -coalesce(own_gross, 0) // 2

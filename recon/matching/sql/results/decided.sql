@@ -1,0 +1,2 @@
+-- Which cases have people settled? One row a case.
+FROM decided_of(cases)

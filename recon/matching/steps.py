@@ -1,0 +1,217 @@
+"""The matcher's steps. Each is one file in sql/, and makes the one table that it is named after.
+
+A step runs once, when something needs it, and after all that it reads. What no step makes is given
+by inputs.py, selector.py or result.py. A test holds this list to the SQL.
+"""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Step:
+    """A query makes nothing: Python reads its rows.
+
+    ``only_with`` is a feature of the run, or a table that must have rows. Without it the step has
+    nothing to do, and gives no rows or those of the table ``otherwise``.
+    """
+
+    path: str
+    reads: str
+    kind: Literal["table", "view", "macro", "query"] = "table"
+    only_with: str | None = None
+    otherwise: str | None = None
+
+    @property
+    def name(self) -> str:
+        return self.path.rpartition("/")[2]
+
+
+# fmt: off
+_STEPS = [
+    # How far each feed reaches
+    Step("feeds/unused_accounts", "accounts_ever gateways line_totals", "query"),
+    Step("feeds/calendar_days", "ledger_totals line_totals opening_items", "query"),
+    Step("feeds/reach_of", "", "macro"),
+    Step("feeds/feeds", "gateways ledger_totals line_totals reach_of"),
+    Step("feeds/stated_balances", "statements typed_balances"),
+    Step("feeds/bank_reach", "bank_rows reach_of statements", only_with="a bank"),
+    Step("feeds/statement_gaps", "bank_rows statements", only_with="a bank"),
+
+    # Which pairs are summed in bulk, and which rows go through the rules
+    Step("selecting/live_legs", "indexed_legs replaced_legs", "view"),
+    Step("selecting/live_movements", "indexed_movements replaced_legs", "view"),
+    Step("selecting/live_lines", "indexed_lines replaced_lines", "view"),
+    Step("selecting/compound_transactions", "live_legs live_movements"),
+    Step("selecting/recent_families", "recent_lines"),
+    Step("selecting/overdrawn_refs", "live_lines", "view"),
+    Step("selecting/named_refs", "line_totals opening_items unmatched", "view"),
+    Step("selecting/tied_refs",
+         "compound_transactions live_legs live_lines named_hashes overdrawn_refs"),
+    Step("selecting/touched_refs", "indexed_lines indexed_movements tied_refs"),
+    Step("selecting/repeated_refs", "live_lines live_movements"),
+    Step("selecting/pairs_of", "", "macro"),
+    Step("selecting/sums_of", "pairs_of", "macro"),
+    Step("selecting/pair_sums", "live_lines live_movements repeated_refs sums_of"),
+    Step("selecting/ruled_refs", "live_lines pair_sums repeated_refs tied_refs"),
+    Step("selecting/ruled_movement_index", "live_movements ruled_refs"),
+    Step("selecting/ruled_line_index", "live_lines ruled_refs"),
+    Step("selecting/ruled_transactions", "compound_transactions ruled_movement_index tied_refs"),
+    Step("selecting/ruled_leg_index", "live_legs ruled_transactions"),
+    Step("selecting/whole_movements", "ruled_movement_index ruled_transactions"),
+    Step("selecting/ruled_entry_ids", "ruled_leg_index whole_movements", "view"),
+    Step("selecting/paired_so_far",
+         "indexed_lines indexed_movements pair_sums replaced_legs_before replaced_lines_before "
+         "stored_bulk_totals stored_parts stored_ruled_refs sums_of",
+         only_with="history", otherwise="pair_sums"),
+    Step("selecting/bulk_totals",
+         "paired_so_far repeated_refs ruled_line_index ruled_movement_index sums_of"),
+    Step("selecting/bulk_pairs_of", "movement_index pairs_of ruled_refs", "macro"),
+    Step("selecting/bulk_pairs", "bulk_pairs_of line_index", "view"),
+    Step("selecting/rounded_pairs", "bulk_pairs_of line_index", "view"),
+
+    # From legs to movements, and from lines to payouts
+    Step("movements/judged_entries", "ruled_entries ruled_leg_index"),
+    Step("movements/transactions", "judged_entries"),
+    Step("movements/legs", "judged_entries transactions"),
+    Step("movements/reported_lines", "ruled_lines"),
+    Step("movements/reported_payouts", "line_totals reported_lines"),
+    Step("movements/failed_payouts", "reported_lines reported_payouts"),
+    Step("movements/filed", "gateways", "macro"),
+    Step("movements/movements_of", "", "macro"),
+    Step("movements/corrections", "transactions"),
+    Step("movements/folds",
+         "calendar corrections failed_payouts feeds filed legs movements_of reported_lines "
+         "transactions", only_with="corrections"),
+    Step("movements/folded_legs",
+         "folds legs reported_lines reported_payouts", only_with="folds", otherwise="legs"),
+    Step("movements/filed_legs", "filed folded_legs"),
+    Step("movements/booked_movements", "filed_legs movements_of reported_payouts"),
+    Step("movements/exchanges", "booked_movements"),
+    Step("movements/lump_fees", "booked_movements filed_legs reported_lines"),
+    Step("movements/gross_movements",
+         "booked_movements gateways lump_fees ruled_entries whole_movements"),
+    Step("movements/payout_sums", "booked_movements openings reported_payouts"),
+    Step("movements/unique_pairs", "", "macro"),
+    Step("movements/payout_windows", "calendar payout_sums"),
+    Step("movements/gateway_lines", "payout_sums reported_lines", "view"),
+    Step("movements/extract_payouts",
+         "gateway_lines gross_movements payout_sums payout_windows unique_pairs"),
+    Step("movements/movements",
+         "extract_payouts gateway_lines gross_movements line_totals payout_sums",
+         only_with="an extract", otherwise="gross_movements"),
+
+    # The rules
+    Step("pairing/line_aliases", "gateway_lines movements"),
+    Step("pairing/payouts_by_amount",
+         "calendar failed_payouts gateway_lines line_aliases movements payout_sums "
+         "payout_windows unique_pairs"),
+    Step("pairing/journal_groups",
+         "calendar gateway_lines gateways movements payout_sums payouts_by_amount unique_pairs",
+         only_with="summaries"),
+    Step("pairing/listed_items",
+         "calendar exchanges feeds gateway_lines gateways journal_groups line_aliases "
+         "line_totals movements opening_items payout_sums payouts_by_amount unmatched"),
+    Step("pairing/idle_holds", "listed_items"),
+    Step("pairing/summary_holds",
+         "filed_legs gateways listed_items payout_sums", only_with="summaries"),
+    Step("pairing/set_aside", "idle_holds listed_items summary_holds"),
+    Step("pairing/items",
+         "listed_items set_aside", only_with="set_aside", otherwise="listed_items"),
+    Step("pairing/pairs", "items"),
+    Step("pairing/paired_verdicts", "items pairs"),
+    Step("pairing/gross_items", "items paired_verdicts", only_with="an extract", otherwise="items"),
+    Step("pairing/comparable", "gross_items items paired_verdicts"),
+    Step("pairing/netted_verdicts", "comparable filed_legs"),
+    Step("pairing/difference_verdicts", "comparable gateways netted_verdicts"),
+    Step("pairing/currency_verdicts", "comparable difference_verdicts netted_verdicts"),
+    Step("pairing/compared_verdicts",
+         "comparable currency_verdicts difference_verdicts gross_items items netted_verdicts "
+         "paired_verdicts"),
+    Step("pairing/verdicts", "comparable compared_verdicts feeds gross_items payout_sums"),
+    Step("pairing/outcomes", "gross_items known_buckets verdicts"),
+
+    # The checks across references. Each gives its cases in a table of its own
+    Step("checks/amounts_by_currency", "", "macro"),
+    Step("checks/cases_of", "amounts_by_currency", "macro"),
+    Step("checks/decided_of", "rulings", "macro"),
+    Step("checks/open_items", "outcomes", "view"),
+    Step("checks/item_cases", "cases_of open_items"),
+    Step("checks/by_hand", "decided_of item_cases open_items"),
+    Step("checks/flows", "bulk_totals by_hand outcomes"),
+    Step("checks/over_refunds", "known_buckets outcomes reported_lines"),
+    Step("checks/daily_nets", "gateways ledger_totals line_totals payout_sums"),
+    Step("checks/balances", "daily_nets openings statements"),
+    Step("checks/running_balances", "balances daily_nets", "view"),
+    Step("checks/payout_gaps", "balances payout_sums running_balances"),
+    Step("checks/loose_fees",
+         "calendar flows gateways outcomes payout_sums payout_windows unique_pairs"),
+    Step("checks/fee_readings", "balances calendar feeds flows gateways loose_fees payout_gaps"),
+    Step("checks/fee_groups", "fee_readings flows gateways running_balances"),
+    Step("checks/explained_gaps", "fee_groups open_items payout_gaps"),
+    Step("checks/gateway_payouts", "by_hand explained_gaps outcomes payout_gaps"),
+    Step("checks/payout_cases", "gateway_payouts"),
+    Step("checks/fee_differences",
+         "by_hand calendar explained_gaps fee_groups feeds gateway_payouts gateways item_cases "
+         "payout_sums reported_lines"),
+    Step("checks/fee_cases", "fee_differences"),
+    Step("checks/balance_cases",
+         "balances feeds gateway_payouts known_buckets open_items running_balances "
+         "stated_balances", only_with="stated_balances"),
+    Step("checks/bridge_sums", "balances fee_differences flows gateways"),
+    Step("checks/opening_cases", "balances bridge_sums"),
+    Step("checks/bridge_parts", "bridge_sums open_items opening_cases", "view"),
+    Step("checks/bank_lines", "bank_rows", only_with="a bank"),
+    Step("checks/expected_deposits",
+         "calendar failed_payouts gateway_payouts gateways", only_with="a bank"),
+    Step("checks/deposits", "bank_lines expected_deposits unique_pairs", only_with="a bank"),
+    Step("checks/bank_payouts",
+         "bank_lines bank_reach deposits expected_deposits statement_gaps", only_with="a bank"),
+    Step("checks/deposit_cases", "bank_payouts", only_with="a bank"),
+    Step("checks/other_bank_lines", "bank_lines deposits", only_with="a bank"),
+    Step("checks/banked_lines", "bank_lines deposits expected_deposits", only_with="a bank"),
+    Step("checks/cases",
+         "balance_cases deposit_cases fee_cases fee_differences item_cases known_buckets "
+         "opening_cases other_bank_lines over_refunds payout_cases"),
+    Step("checks/proof", "balances bridge_parts cases known_buckets line_totals outcomes", "query"),
+
+    # What a run shows. The views follow people's decisions
+    Step("results/payout_facts", "bank_payouts gateway_payouts"),
+    Step("results/lags", "calendar flows"),
+    Step("results/fx_residue", "bulk_totals outcomes"),
+    Step("results/settled_sums", "flows"),
+    Step("results/closing_balances", "balances bridge_sums"),
+    Step("results/decided", "cases decided_of"),
+    Step("results/line_sums", "outcomes settled_sums", "view"),
+    Step("results/bridge", "bridge_parts decided", "view"),
+    Step("results/bank_bridge", "cases decided payout_facts", "view"),
+    Step("results/payouts", "decided payout_facts", "view"),
+    Step("results/buckets", "decided line_sums", "view"),
+    Step("results/open_cases", "cases decided", "view"),
+    Step("results/known_breaks", "open_cases", "view"),
+    Step("results/case_differences", "amounts_by_currency cases outcomes", "view"),
+    Step("results/worded", "amounts_by_currency outcomes wordings", "macro"),
+    Step("results/breaks", "open_cases worded", "view"),
+    Step("results/in_transit", "known_buckets open_cases worded", "view"),
+    Step("results/entries", "stored_ledger", "view"),
+    Step("results/lines", "decided outcomes rounded_pairs stored_settlements", "view"),
+    Step("results/bank", "banked_lines decided stored_bank", "view"),
+    Step("results/matches", "bulk_pairs entries lines outcomes", "view"),
+    Step("results/rounded_outcomes", "calendar", "macro"),
+    Step("results/outcomes_with_rounding",
+         "outcomes rounded rounded_entries rounded_lines rounded_outcomes", "view"),
+    Step("results/explained_items", "outcomes_with_rounding"),
+    Step("results/explained_cases", "cases_of explained_items", "view"),
+    Step("results/explained", "explained_cases worded", "view"),
+
+    # Alerts
+    Step("alerts/stale_feed", "feeds open_cases", "query"),
+    Step("alerts/fx_drift", "fx_residue line_totals", "query"),
+    Step("alerts/old_hold", "gateways outcomes", "query"),
+    Step("alerts/unknown_account", "bank_reach gateways", "query"),
+    Step("alerts/mostly_unmatched", "flows", "query"),
+    Step("alerts/unmatched_sample", "open_items"),
+    Step("alerts/wrong_reference", "open_items sampled_lines", "query"),
+]
+# fmt: on
+STEPS = {step.name: step for step in _STEPS}

@@ -1,0 +1,59 @@
+"""Many small parts share their derived files, and that changes no result."""
+
+import os
+
+import pytest
+
+import recon
+from recon import Leg, Transaction
+from tests.matching.test_properties import outcome
+from tests.scenario import END, gateway, ledger, new_book, reconcile, when
+
+
+def sale(n, amount=900):
+    entries = ledger(f"t{n} ch_{n} {n + 1:02d} clearing +{amount} revenue -{amount}")
+    return entries.with_columns(ledger_entry_id=f"t{n}" + entries["account"])
+
+
+@pytest.fixture
+def book(tmp_path):
+    """Eight ledger parts, of which the last replaces the first, and eight of lines."""
+    book = new_book(tmp_path, "")
+    for n in range(7):
+        book.ingest_ledger(sale(n, 900 + (n == 0)), through=END)
+        book.ingest_settlements(gateway(f"l{n} ch_{n} {n + 1:02d} charge +900"), through=END)
+    book.reconcile(END)
+    book.ingest_ledger(sale(0), supersede=True)
+    book.ingest_settlements(gateway("l7 ch_7 08 charge +5"))
+    return book
+
+
+def test_a_replaced_transaction_is_not_added_to_its_successor(book):
+    assert book.reconcile(END).line_counts == {"matched": 7, "missing_in_ledger": 1}
+    legs = [Leg("cash_in_transit", -901), Leg("refunds", 901)]
+    with pytest.raises(recon.RefusedError):
+        book.post(Transaction("r", when("09"), legs, currency="USD", external_ref="ch_0"))
+
+
+def test_the_files_of_joined_parts_are_swept_after_a_week(book):
+    run = book.reconcile(END)
+    expected, folders = outcome(run), book.folder / "cache" / "parts"
+    for folder in folders.iterdir():
+        os.utime(folder, (0, 0))
+    book.ingest_settlements(gateway("l7 ch_7 08 charge +5\nl8 ch_8 12-01 charge +5"))
+    assert len([folder for folder in folders.iterdir() if any(folder.glob("totals-*"))]) <= 4
+    assert outcome(book.reconcile(END)) == expected
+
+
+def test_an_index_follows_the_settings_that_it_rests_on(book):
+    book.ingest_ledger(ledger("t7 ch_7 08 clearing +4 card_fees +1 revenue -5"))
+    assert book.reconcile(END).break_counts == {"amount_mismatch": 1}
+    (book.folder / "recon.toml").write_text('[gateways.default]\nfee_accounts = ["card_fees"]')
+    assert book.reconcile(END).line_counts == {"matched": 8}
+
+
+def test_a_pair_keeps_its_days_in_the_books_zone():
+    entries, lines = "t a 01T06:59:59 clearing +9 revenue -9", "l a 01T07:00:00 charge +9"
+    run = reconcile(entries, lines, timezone="America/Los_Angeles")
+    assert run.sql("SELECT days, lines FROM lags").rows() == [(1, 1)]
+    assert run.sql("FROM items").is_empty()
