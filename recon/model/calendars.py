@@ -12,8 +12,14 @@ DAY = timedelta(days=1)
 TICK = timedelta(microseconds=1)  # the finest time that a book holds
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
-# Banks do not keep the public calendar: the Fed opens on the Friday before a Saturday holiday.
-_BANK_CALENDARS = {"US": "FED", "GB": "GB-ENG"}
+# Banks do not keep the public calendar: the Fed opens on the Friday before a Saturday holiday, and
+# Danish banks close on four days that are no holiday. They are closed when any of these is. Each is
+# a market, or a country with a region or a category of the holidays library.
+_EURO = "AT BE BG CY DE EE ES FI FR GR HR IE IT LT LU LV MT NL PT SI SK"
+_BANK_CALENDARS = {code: f"{code} ECB" for code in _EURO.split()} | {
+    "US": "FED", "GB": "GB-ENG", "UK": "GB-ENG", "CA": "CA:government XTSE", "CH": "CH-ZH CH-BE",
+    "AU": "AU-NSW AU-NSW:bank", "DK": "XCSE", "SE": "XSTO", "NO": "XOSL", "JP": "JP JP:bank",
+}  # fmt: skip
 
 
 @cache
@@ -23,18 +29,27 @@ def business_calendar(name: str) -> Callable[[date], bool]:
         return lambda day: True
     if name == "weekdays":
         return lambda day: day.weekday() < 5
-    import holidays
-
-    code, _, subdivision = _BANK_CALENDARS.get(name, name).partition("-")
+    country, _, region = name.partition("-")
+    names = _BANK_CALENDARS.get(country, "").split()
     try:
-        if len(code) == 2:
-            return holidays.country_holidays(code, subdiv=subdivision or None).is_working_day
-        return holidays.financial_holidays(code).is_working_day
-    except NotImplementedError:
+        calendars = [_calendar(each) for each in names + [name] * bool(region or not names)]
+    except (NotImplementedError, ValueError):
         raise InputError(
             f'has an unknown calendar {name!r}. Use "weekdays", "every-day", "ECB" or a '
             'country code such as "US", "GB" or "DE-BY".'
         ) from None
+    return lambda day: all(is_open(day) for is_open in calendars)
+
+
+def _calendar(name: str) -> Callable[[date], bool]:
+    import holidays
+
+    place, _, category = name.partition(":")
+    code, _, region = place.partition("-")
+    if len(code) != 2:
+        return holidays.financial_holidays(code).is_working_day
+    categories = (category,) if category else None
+    return holidays.country_holidays(code, region or None, categories=categories).is_working_day
 
 
 def add_business_days(day: date, count: int, calendar: str) -> date:
