@@ -36,7 +36,7 @@ def _figures(
     settings: Settings, moved: list[AccountBalance], ever: list[AccountBalance]
 ) -> Figures:
     gateways = settings.gateways.values()
-    banks = {gateway.bank_account for gateway in gateways}
+    banks = {account for gateway in gateways for account in gateway.bank_accounts}
     cash = banks | {gateway.clearing_account for gateway in gateways}
     fees = {account for gateway in gateways for account in gateway.fee_accounts}
     refunds = set(settings.refund_accounts)

@@ -18,7 +18,7 @@ _TRACED = {
     "timezone", "start_date", "clearing_account", "fee_accounts", "bank_account", "window_days",
     "calendar", "fees_booked", "fx_tolerance_percent", "match_by", "hold_days",
     "statement_account", "opening", "opening_items", "extract", "fx_rounding_account",
-    "fx_gain_loss_account", "approval_above",
+    "fx_gain_loss_account", "approval_above", "max_lag_days", "expected_every_days",
 }  # fmt: skip
 
 

@@ -135,7 +135,7 @@ def _roles(settings: Settings) -> dict[str, list[str]]:
     expenses = {account for account, kind in settings.chart.items() if kind == "expense"}
     return {
         "clearing_accounts": sorted(gateway.clearing_account for gateway in gateways),
-        "bank_accounts": sorted(gateway.bank_account for gateway in gateways),
+        "bank_accounts": sorted(name for gateway in gateways for name in gateway.bank_accounts),
         "fee_accounts": sorted(fees),
         "loss_accounts": sorted(expenses - fees),
     }

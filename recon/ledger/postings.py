@@ -73,7 +73,7 @@ class Postings:
         key: str | None = None,
     ) -> Transaction:  # fmt: skip
         """``amount`` reaches the bank. ``fee`` is the fees in it that are not booked yet."""
-        legs = [*self._moved(-_positive(amount), fee), Leg(self._gateway.bank_account, amount)]
+        legs = [*self._moved(-_positive(amount), fee), Leg(self._gateway.bank_accounts[0], amount)]
         return self._made("payout", ref, currency, at, legs, key)
 
     def _moved(self, gross: int, fee: int) -> list[Leg]:

@@ -79,6 +79,7 @@ def bind_moment(con: Connection, settings: Settings, as_of: datetime) -> None:
         opening_until=start + timedelta(PAYOUT_DAYS),
         payout_days=PAYOUT_DAYS,
         is_extract=settings.ledger.extract,
+        bulk_lag_days=min(gateway.max_lag_days for gateway in settings.gateways.values()),
     )
     gateways = sorted(settings.gateways.items())
     bind_rows(con, "summary_gateways", [n for n, g in gateways if g.match_by != "reference"], _TEXT)
@@ -100,15 +101,18 @@ def load_settings(con: Connection, snapshot: Snapshot, unmatched: Sequence[Unmat
         asdict(gateway)
         | {
             "name": name,
+            "bank_accounts": sorted(set(gateway.bank_accounts)),
             "fx_tolerance": int(gateway.fx_tolerance_percent * 10**6),
             "through": _through(snapshot, "settlements", name),
         }
         for name, gateway in settings.gateways.items()
     ]
-    texts = ["name", "clearing_account", "bank_account", "fees_booked", "match_by"]
+    texts = ["name", "clearing_account", "fees_booked", "match_by"]
     shape = dict.fromkeys([*texts, "statement_account"], _TEXT) | {
         "fee_accounts": "VARCHAR[]",
+        "bank_accounts": "VARCHAR[]",
         "window_days": "INTEGER",
+        "max_lag_days": "INTEGER",
         "hold_days": "INTEGER",
         "fx_tolerance": _MONEY,
         "through": "DATE",

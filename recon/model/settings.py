@@ -60,8 +60,9 @@ class OpeningItem(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True)
 class Gateway(ReadOptions, frozen=True, kw_only=True, forbid_unknown_fields=True):
     clearing_account: str = "cash_in_transit"
     fee_accounts: tuple[str, ...] = ("processor_fees",)
-    bank_account: str = "bank"
+    bank_account: str | Annotated[tuple[str, ...], Meta(min_length=1)] = "bank"
     window_days: Days = 3
+    max_lag_days: Days = 35
     calendar: str = "weekdays"
     fees_booked: Literal["payout", "monthly"] = "payout"
     fx_tolerance_percent: Decimal = Decimal(0)
@@ -71,6 +72,10 @@ class Gateway(ReadOptions, frozen=True, kw_only=True, forbid_unknown_fields=True
     opening: dict[str, Opening] = field(default_factory=dict)
     opening_items: tuple[OpeningItem, ...] = ()
     fee_schedule: tuple[FeeRate, ...] = ()
+
+    @property
+    def bank_accounts(self) -> tuple[str, ...]:
+        return (self.bank_account,) if isinstance(self.bank_account, str) else self.bank_account
 
 
 class Ledger(ReadOptions, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -112,7 +117,7 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
             self.ledger.fx_gain_loss_account: "expense",
         }
         for gateway in self.gateways.values():
-            named[gateway.clearing_account] = named[gateway.bank_account] = "asset"
+            named |= dict.fromkeys((gateway.clearing_account, *gateway.bank_accounts), "asset")
             named |= dict.fromkeys(gateway.fee_accounts, "expense")
         refunds: dict[str, AccountKind] = dict.fromkeys(self.refund_accounts, "revenue")
         return refunds | DEFAULT_ACCOUNTS | named | self.accounts
@@ -194,7 +199,7 @@ def _problems(settings: Settings) -> list[str]:
 def _gateway_problems(settings: Settings, gateway: Gateway, clearing: Counter[str]) -> list[str]:
     found = []
     if clearing[gateway.clearing_account] > 1 or (
-        {gateway.bank_account, *gateway.fee_accounts} & set(clearing)
+        {*gateway.bank_accounts, *gateway.fee_accounts} & set(clearing)
     ):
         found.append("shares a clearing account. Give each gateway one that has no other use.")
     found += [
@@ -202,7 +207,7 @@ def _gateway_problems(settings: Settings, gateway: Gateway, clearing: Counter[st
         for kind in gateway.kinds.values()
         if kind not in KINDS
     ]
-    if gateway.bank_account in gateway.fee_accounts:
+    if set(gateway.bank_accounts) & set(gateway.fee_accounts):
         found.append("names its bank account as a fee account. Remove it from fee_accounts.")
     if not (gateway.fx_tolerance_percent.is_finite() and 0 <= gateway.fx_tolerance_percent <= 100):
         found.append("has an fx_tolerance_percent outside 0 to 100. Write 1.5 for 1.5%.")

@@ -230,7 +230,8 @@ class Actions:
         gateways = settings.gateways.values()
         if account not in settings.chart:
             raise InputError(unknown_account(account))
-        if any(account in (g.clearing_account, g.bank_account, *g.fee_accounts) for g in gateways):
+        checked = [(g.clearing_account, *g.bank_accounts, *g.fee_accounts) for g in gateways]
+        if any(account in accounts for accounts in checked):
             raise InputError(
                 f"{account} is an account that the matcher checks, so the difference would only "
                 "move there. Name an income or expense account."

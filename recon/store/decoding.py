@@ -118,7 +118,7 @@ def _legs(rows: pl.LazyFrame, settings: Settings) -> pl.LazyFrame:
     for name, gateway in settings.gateways.items():
         for account in (gateway.clearing_account, *gateway.fee_accounts):
             allowed[account] |= bits[name]
-    allowed |= dict.fromkeys([g.bank_account for g in gateways], 0)
+    allowed |= dict.fromkeys([account for g in gateways for account in g.bank_accounts], 0)
     allowed[settings.ledger.fx_rounding_account] = 0
     number = col("account").cast(pl.Enum(list(allowed)), strict=False).to_physical()
     # An entry that has been through another ledger carries its link in the memo.

@@ -12,8 +12,8 @@ WITH shapes AS MATERIALIZED (
         sole(CASE WHEN NOT is_clearing THEN coalesce(ref, '') END) AS bank_ref
     FROM query_table(source)
     JOIN (
-        SELECT name AS gateway, unnest([clearing_account, bank_account]) AS account,
-            unnest([true, false]) AS is_clearing
+        SELECT name AS gateway, unnest([clearing_account] || bank_accounts) AS account,
+            account = clearing_account AS is_clearing
         FROM gateways
     ) USING (account)
     GROUP BY owner, gateway
@@ -26,7 +26,7 @@ roles AS NOT MATERIALIZED (
         coalesce(first_cleared_at, cleared_at) AS "at",
         CASE
             WHEN account = clearing_account THEN 'clearing'
-            WHEN account = bank_account THEN 'bank'
+            WHEN account IN bank_accounts THEN 'bank'
             WHEN account IN fee_accounts THEN 'fee'
             WHEN account = getvariable('fx_accounts')[1] THEN 'rounding'
             WHEN account IN getvariable('fx_accounts') THEN 'fx'

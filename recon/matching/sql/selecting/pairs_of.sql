@@ -8,6 +8,7 @@ SELECT
         WHEN (
             movement.is_pairable AND line.is_pairable AND movement.ref_check = line.ref_check
             AND (movement.day < getvariable('start')) = (line.day < getvariable('start'))
+            AND abs(movement.day - line.day) <= getvariable('bulk_lag_days')
         ) IS NOT TRUE THEN NULL
         WHEN gross = amount THEN 0
         WHEN is_converted AND line.day >= getvariable('start') AND NOT getvariable('is_extract')
