@@ -25,6 +25,10 @@ _INDEXES: dict[str, tuple[TableName, str]] = {
     "movement": ("ledger", "movements"),
     "line": ("settlements", "index"),
 }
+_FETCHED: dict[TableName, tuple[str, str]] = {
+    "ledger": ("ruled_entry_ids", "ruled_entries"),
+    "settlements": ("ruled_line_index", "ruled_lines"),
+}
 
 
 def select_rows(work: Work, tables: Tables, as_of: datetime, before: StoredRun | None) -> None:
@@ -39,11 +43,8 @@ def select_rows(work: Work, tables: Tables, as_of: datetime, before: StoredRun |
     search("movement", "ref_hash", "touched_refs")
     search("leg", "transaction_hash", "ruled_transactions")
     work.need("bulk_totals", "ruled_entry_ids")
-    for table, index, name in (
-        ("ledger", "ruled_entry_ids", "ruled_entries"),
-        ("settlements", "ruled_line_index", "ruled_lines"),
-    ):
-        tables.fetch(table, index, name, UNUSED, held=f"stored_{name}" if before else None)  # type: ignore[arg-type]
+    for table, (index, name) in _FETCHED.items():
+        tables.fetch(table, index, name, UNUSED, held=f"stored_{name}" if before else None)
 
 
 def open_indexes(tables: Tables) -> None:
@@ -71,6 +72,10 @@ class _Search:
             segments = segments_of(parts)
             recent[table] = [s for s in segments if any(part.number in changed for part in s)]
             self.older[table] = [s for s in segments if all(p.number not in changed for p in s)]
+            if len(parts) > 1:
+                work.present.add("several files")
+            elif "several files" not in work.present:
+                indexes.index_view(tables, table, f"checks_of_{rows}", file="checks", live=False)
             tables.replaced(f"replaced_{rows}", parts)
             tables.replaced(f"replaced_{rows}_before", [p for p in parts if p.number in seen])
         numbers = [

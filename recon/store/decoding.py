@@ -20,6 +20,7 @@ from recon.store.manifest import Part
 
 _TYPES = {"VARCHAR": pl.String, "BIGINT": pl.Int64}
 _LISTED = ("currency", "original_currency", "kind")  # their readers hold these to a list of words
+_PAIRED = {"ledger": ("movements", "gross"), "settlements": ("index", "amount")}
 
 
 @dataclass(frozen=True)
@@ -79,8 +80,20 @@ def decode(
     ]
     found = rows.select(col("is_untidy").any(), is_unbalanced=imbalance != 0)
     checks, *_ = pl.collect_all([found, *sinks], engine="streaming")
-    ids = pl.read_parquet(targets["index"], columns=["id_hash"], glob=False).to_series().sort()
-    checks.with_columns(repeats_ids=(ids[1:] == ids[:-1]).any()).write_parquet(targets["checks"])
+    repeated = pl.Series(dtype=pl.UInt64)
+    if table in _PAIRED:
+        file, amount = _PAIRED[table]
+        repeated = _repeated(targets[file], col("ref_hash") | (col(amount) < 0).cast(pl.UInt64))
+    checks.with_columns(
+        repeats_ids=len(_repeated(targets["index"], col("id_hash"))) > 0,
+        repeated_ways=repeated.implode(),
+    ).write_parquet(targets["checks"])
+
+
+def _repeated(path: Path, value: pl.Expr) -> pl.Series:
+    """Sorting finds them in less time and memory than counting does."""
+    values = pl.scan_parquet(path, glob=False).select(value).collect().to_series().sort()
+    return values[1:].filter(values[1:] == values[:-1]).unique()
 
 
 def _scan(table: TableName, part: Part, path: Path) -> pl.LazyFrame:

@@ -69,7 +69,8 @@ def search(
 
 def checks_of(tables: Tables, table: TableName, part: Part) -> Checks:
     source = scan(tables.con, "checks_files", [_decoded(tables, table, (part,))["checks"]])
-    return Checks(**records(tables.con.execute(f"FROM {source}"))[0])
+    found = tables.con.execute(f"SELECT * EXCLUDE (repeated_ways) FROM {source}")
+    return Checks(**records(found)[0])
 
 
 def hash_texts(con: Connection, texts: str, name: str) -> None:
