@@ -11,6 +11,8 @@ from typing import TYPE_CHECKING
 
 from recon.api.closing_status import CloseStatus, close_status
 from recon.api.desk import Desk
+from recon.api.failed_sources import failed_sources
+from recon.api.git_files import write_git_files
 from recon.api.ingested import Ingested, batches_table
 from recon.api.page import Block, Page
 from recon.api.run import Run
@@ -41,6 +43,8 @@ from recon.store.store import Store
 
 if TYPE_CHECKING:
     import polars as pl
+
+    from recon.sync.job import Synced
 
 
 class Book(Page):
@@ -137,6 +141,12 @@ class Book(Page):
         if remember:
             setting_changes.record(self.store, snapshot.settings)
         return self._run(result)
+
+    def sync(self, as_of: When | None = None) -> Synced:
+        """Fetch what is new from each ``source``, ingest it, run, write the report and notify."""
+        from recon.sync.job import sync
+
+        return sync(self, as_of)
 
     def last_run(self) -> Run:
         """The last run, on the rows and settings that it had. With none yet, a run as of now."""
@@ -284,7 +294,10 @@ class Book(Page):
 
     def _run(self, result: Result) -> Run:
         late = changes.late_changes(self.store, result.snapshot)
-        return Run(result, [Alert("closed_period_changed", late.message)] if late else [], self)
+        alerts = [Alert("closed_period_changed", late.message)] if late else []
+        return Run(
+            result, [*failed_sources(self.store.journal, result.snapshot.seq), *alerts], self
+        )
 
 
 def open(folder: str | os.PathLike[str] | None = None) -> Book:
@@ -303,5 +316,6 @@ def init(folder: str | os.PathLike[str]) -> Book:
         path.mkdir(parents=True, exist_ok=True)
         draft = shutil.copyfile(Path(__file__).with_name(FILE_NAME), path / f"{FILE_NAME}.new")
         draft.rename(path / FILE_NAME)
+    write_git_files(path)
     Store.create(path)
     return open(path)

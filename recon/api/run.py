@@ -21,7 +21,7 @@ from recon.model.export import write_table
 from recon.model.money import format_money
 from recon.model.schemas import SCHEMAS
 from recon.model.settings import Settings
-from recon.model.sql import frame
+from recon.model.sql import frame, records
 
 if TYPE_CHECKING:
     import polars as pl
@@ -178,8 +178,25 @@ class Run(Page):
         con = self.result.with_rows() if reads_rows else self.result.worded()
         return write_table(con, QUERIES[what], Path(path), what)
 
+    def changes(self) -> dict[str, list[dict[str, Any]]]:
+        """The ``new_breaks`` and ``cleared_breaks`` since the run before."""
+        self.result.load_previous()
+        return {
+            "new_breaks": self.brief_breaks(
+                "known_breaks ANTI JOIN previous_breaks USING (break_id)"
+            ),
+            "cleared_breaks": self.brief_breaks(
+                "previous_breaks ANTI JOIN known_breaks USING (break_id)"
+            ),
+        }
+
+    def brief_breaks(self, among: str = "known_breaks") -> list[dict[str, Any]]:
+        """Each break's id, gateway, reference, bucket, currency and difference, oldest first."""
+        query = f"SELECT * EXCLUDE (occurred_at) FROM {among} ORDER BY occurred_at, break_id"
+        return records(self.result.con.execute(query))
+
     def summary(self) -> dict[str, Any]:
-        """What ``recon run --json`` prints."""
+        """What ``recon run --json`` prints beside ``changes``. No earlier run bears on it."""
         return {
             "as_of": self.as_of.astimezone(self.settings.zone).isoformat(),
             "breaks": self.break_counts,

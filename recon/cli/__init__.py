@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from recon.cli import adjust, books, closing, demo, exposures, lab, report, runs
+from recon.cli import adjust, books, closing, demo, exposures, lab, report, runs, sync
 
 
 class _InOrderOfUse(click.Group):
@@ -31,6 +31,7 @@ for command in (
     books.retract,
     books.balance,
     runs.run,
+    sync.sync,
     runs.explain,
     runs.export,
     report.report,

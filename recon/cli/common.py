@@ -1,6 +1,7 @@
 """What every command shares: the book's folder, ``--json`` and the exit status."""
 
 import functools
+import io
 import json
 import sys
 from collections.abc import Callable
@@ -43,6 +44,8 @@ def answers(command: Callable[..., Outcome]) -> Callable[..., None]:
     @click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
     @functools.wraps(command)
     def wrapper(as_json: bool, **arguments: Any) -> None:
+        if isinstance(sys.stdout, io.TextIOWrapper):  # its encoding may lack a reference's letters
+            sys.stdout.reconfigure(errors="backslashreplace")
         try:
             outcome = command(**arguments)
         except Exception as raised:

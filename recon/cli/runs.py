@@ -18,7 +18,8 @@ def run(as_of: str | None, from_scratch: bool, folder: Path) -> Outcome:
     from recon.api.page import as_text
     from recon.api.run import summary_blocks
 
-    summary = recon.open(folder).reconcile(as_of, from_scratch=from_scratch).summary()
+    judged = recon.open(folder).reconcile(as_of, from_scratch=from_scratch)
+    summary = judged.summary() | judged.changes()
     blocks = summary_blocks(summary)
     if summary["breaks"]:
         blocks.append("Next: `recon lab`, `recon export breaks FILE` or `recon explain ID`.")

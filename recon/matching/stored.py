@@ -47,6 +47,7 @@ _KEPT_SECONDS = 600  # an older run's files stay this long, for a process that i
 class Alert(Struct, frozen=True):
     kind: str
     message: str
+    subject: str = ""  # what it is about, which stays the same while its figures move
 
 
 class StoredRun(Struct, frozen=True):

@@ -18,6 +18,7 @@ from recon.model.money import exponents
 from recon.model.read_options import Mapping, ReadOptions
 from recon.model.review_settings import FeeRate, ReviewSettings
 from recon.model.schemas import KINDS
+from recon.model.sync_settings import SyncSettings, split_sync
 from recon.model.zones import Zone, is_zone
 
 FILE_NAME = "recon.toml"
@@ -136,16 +137,24 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
 
 def load_settings(path: Path) -> Settings:
+    return parse_settings(_tables(path), str(path))
+
+
+def load_sync_settings(path: Path) -> SyncSettings:
+    return split_sync(_tables(path), str(path))[1]
+
+
+def _tables(path: Path) -> dict[str, Any]:
     try:
-        tables = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}. Check the path.") from None
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path}: {error}. Save it as valid TOML in UTF-8.") from None
-    return parse_settings(tables, str(path))
 
 
 def parse_settings(tables: dict[str, Any], origin: str = "settings") -> Settings:
+    tables, _ = split_sync(tables, origin)
     # msgspec's errors omit a table's key, so named tables are tried one by one first.
     for group, kind in (("gateways", Gateway), ("mappings", Mapping)):
         if isinstance(tables.get(group), dict):

@@ -7,7 +7,7 @@ from recon.sources.plan import CellType, Header, Plan
 from recon.sources.reading import Request
 
 # Where the API's minor units are not those of ISO 4217.
-_API_DECIMALS = {"ISK": 2, "UGX": 2, "MGA": 0}
+API_DECIMALS = {"ISK": 2, "UGX": 2, "MGA": 0}
 
 _REPORT = ("reporting_category", "gross")
 _ID = ("balance_transaction_id", "id")
@@ -50,7 +50,7 @@ def plan(request: Request, header: Header) -> Plan | None:
         return None
     found = Plan(name, header, request.options, steps=["stripe"])
     _take_money(found, "minor" if is_api else "major")
-    found.decimals = _API_DECIMALS if is_api else {}
+    found.decimals = API_DECIMALS if is_api else {}
     _take_times(found)
     found.take("settlement_line_id", "id", *_ID, need="value")
     found.take("source_kind", "text", "reporting_category", "type", need="value")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import glob
 import os
 from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -17,7 +18,16 @@ from recon.store.snapshot import Snapshot
 if TYPE_CHECKING:
     import polars as pl
 
-Input: TypeAlias = "str | os.PathLike[str] | pl.DataFrame | pl.LazyFrame"
+
+@dataclass(frozen=True)
+class Named:
+    """A file that is known by another name than its path, such as a download."""
+
+    name: str
+    path: Path
+
+
+Input: TypeAlias = "str | os.PathLike[str] | Named | pl.DataFrame | pl.LazyFrame"
 Inputs: TypeAlias = "Input | Iterable[Input]"
 
 
@@ -32,6 +42,8 @@ def keep_inputs(
     for given in listed(inputs):
         if is_database(given):
             found = [_pulled(str(given), table, stage, snapshot)]
+        elif isinstance(given, Named):
+            found = [(given.name, given.path)]
         elif isinstance(given, str | os.PathLike):
             found = [(str(path), path) for path in _expanded(os.fspath(given))]
         else:
