@@ -13,6 +13,7 @@ NAMES = (
     "readers",
     "statements",
     "closing",
+    "sync",
     "suggestions",
     "workbench",
     "exposures",

@@ -66,7 +66,9 @@ def plan(request: Request, header: Header) -> Plan | None:
     metadata = _metadata(header)
     lacked = len(found.missing)
     found.take_reference(_ID, (*_SOURCE, *source), *_REFERENCES, *metadata.values())
-    if is_payouts:  # a payout has no order or invoice
+    is_pulled = is_api and header.find("automatic_payout_effective_at")
+    # A payout has no order or invoice, and a night's pull may hold no payment with that metadata.
+    if is_payouts or (is_pulled and _METADATA.fullmatch(request.options.reference_column or "")):
         del found.missing[lacked:]
     others = [c for names in _REFERENCES for c in header.every(*names)[:1]]
     found.take_other_refs(others + [c for c, names in metadata.items() if _is_impersonal(names)])

@@ -20,6 +20,7 @@ from recon.model.errors import InputError
 from recon.sync.files import Offer, fixed_folder
 
 DEADLINE_SECONDS = 30.0
+S3_ATTEMPTS = 5
 
 # Strict, so that no part of a password can pass for a host or a path and be shown as one.
 _ADDRESS = re.compile(
@@ -83,8 +84,10 @@ def _download(system: Any, name: str, path: Path) -> Path:
 def _s3() -> Any:
     """The keys, the region and the endpoint come from where the AWS tools look for them."""
     limits = dict.fromkeys(("connect_timeout", "read_timeout"), DEADLINE_SECONDS)
-    once = {"retries": {"total_max_attempts": 1}}  # s3fs backs off and retries by itself
-    return S3FileSystem(config_kwargs=limits | once, skip_instance_cache=True)
+    backing_off = {"retries": {"mode": "standard", "total_max_attempts": S3_ATTEMPTS}}
+    system = S3FileSystem(config_kwargs=limits | backing_off, skip_instance_cache=True)
+    system.retries = 1  # its own would multiply those, and pass over a plain 500 or 503
+    return system
 
 
 def _sftp(client: paramiko.SSHClient, address: re.Match[str]) -> SFTPFileSystem:

@@ -63,6 +63,8 @@ def test_from_init_to_a_clean_run(tmp_path, monkeypatch):
             }
         ],
         "not_checked": [],
+        "new_breaks": [],
+        "cleared_breaks": [],
     }
     assert call("balance", "2026-09-02", "-29.00", "usd")["amount"] == -2900
     assert call("run", status=3)["breaks"] == {"balance_mismatch": 1}

@@ -52,7 +52,9 @@ def test_a_read_only_book_can_be_judged_and_verified(warm, expected, tmp_path):
 
     subprocess.run(["chmod", "-R", "a-w", warm], check=True)
     try:
-        assert run("run", "--as-of", AS_OF) == (3, json.loads(json.dumps(expected[0])))
+        status, answer = run("run", "--as-of", AS_OF)
+        assert (len(answer.pop("new_breaks")), answer.pop("cleared_breaks")) == (1, [])
+        assert (status, answer) == (3, json.loads(json.dumps(expected[0])))
         assert run("verify")[0] == 0
         gateway("l10 ch_10 10-02 charge +250").write_csv(tmp_path / "lines.csv")
         for words in (

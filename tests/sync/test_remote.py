@@ -1,6 +1,5 @@
 """Real servers on loopback: moto's S3, OpenSSH and PostgreSQL."""
 
-import getpass
 import os
 import shutil
 import socket
@@ -60,34 +59,41 @@ def test_s3(bucket, tmp_path, monkeypatch):
 
 
 def test_s3_is_asked_again_when_it_says_slow_down(tmp_path, monkeypatch):
+    monkeypatch.setattr(remote, "S3_ATTEMPTS", 2)
     asked = []
     with serving(lambda request: asked.append(request.path) or (503, {})) as place:
         monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://{place}")
         (failure,) = failures(book_on(tmp_path, "s3://exports/*.csv").sync(DAY))
     assert "503" in failure or "Unavailable" in failure
-    assert 2 < len(asked) < 30
+    assert len(asked) == 2
 
 
 @pytest.fixture(scope="module")
 def sshd():
     if not (program := shutil.which("sshd", path=f"/usr/sbin:{os.environ['PATH']}")):
         pytest.skip("OpenSSH's sshd is not installed")
-    # As root it would need a folder in /run, and could read every file.
-    user, port = "nobody" if os.geteuid() == 0 else None, free_port()
+    if not (wrapper := next(Path("/usr/lib").glob("*/libnss_wrapper.so"), None)):
+        pytest.skip("libnss-wrapper is not installed")
+    # It has a made-up user, so no account of the machine is logged in to. As root it would need a
+    # folder in /run, and could read every file.
+    user, port = None if os.geteuid() else 54321, free_port()
     with tempfile.TemporaryDirectory(prefix="recon-sshd-") as name:
-        folder = Path(name)
-        if user:
-            shutil.chown(folder, user)
+        folder, uid, gid = Path(name), user or os.geteuid(), os.getegid()
+        os.chown(folder, uid, gid)
+        (folder / "passwd").write_text(f"acme:*:{uid}:{gid}::{folder}:/bin/sh\n")
+        (folder / "group").write_text(f"acme:*:{gid}:\n")
+        files = {f"NSS_WRAPPER_{kind.upper()}": f"{folder}/{kind}" for kind in ("passwd", "group")}
+        as_acme = {"user": user, "env": os.environ | files | {"LD_PRELOAD": str(wrapper)}}
         for key in ("host", "client"):
             make = ["ssh-keygen", "-q", "-t", "ed25519", "-N", "", "-C", "", "-f", folder / key]
-            subprocess.run(make, user=user, check=True)
+            subprocess.run(make, check=True, **as_acme)
         (folder / "config").write_text(
             f"ListenAddress 127.0.0.1:{port}\nHostKey {folder}/host\nPidFile none\nStrictModes no\n"
             f"AuthorizedKeysFile {folder}/client.pub\nPasswordAuthentication no\n"
             "KbdInteractiveAuthentication no\nSubsystem sftp internal-sftp\n"
         )
-        with server([program, "-D", "-f", folder / "config"], port, user=user):
-            yield SimpleNamespace(folder=folder, port=port, user=user or getpass.getuser())
+        with server([program, "-D", "-f", folder / "config"], port, **as_acme):
+            yield SimpleNamespace(folder=folder, port=port)
 
 
 def trust(sshd, key):
@@ -101,7 +107,7 @@ def test_sftp(sshd, tmp_path, monkeypatch):
     monkeypatch.setenv("PASSWORD", "hunter2/@#")
     (out := sshd.folder / "out").mkdir()
     place = f"127.0.0.1:{sshd.port}{out}"
-    book = book_on(tmp_path, f"sftp://{sshd.user}:$PASSWORD@{place}/*.csv")
+    book = book_on(tmp_path, f"sftp://acme:$PASSWORD@{place}/*.csv")
     (out / "1.csv").write_text(export(1))
     for key, said in ((None, "is unknown"), ("client.pub", "does not match")):
         trust(sshd, key)
@@ -125,6 +131,7 @@ def test_sftp(sshd, tmp_path, monkeypatch):
 @pytest.mark.parametrize("source", ["sftp://u@127.0.0.1:{}/*.csv", "s3://exports/*.csv"])
 def test_a_server_that_never_answers_is_given_up(tmp_path, monkeypatch, source):
     monkeypatch.setattr(remote, "DEADLINE_SECONDS", 0.1)
+    monkeypatch.setattr(remote, "S3_ATTEMPTS", 1)
     with socket.create_server(("127.0.0.1", 0)) as silent:
         port = silent.getsockname()[1]
         monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{port}")

@@ -23,6 +23,7 @@ _STEPS = Steps(__file__)
 _WHOLE_NUMBERS = ("smallint", "integer", "bigint")
 _INEXACT = ("real", "double precision", "money")
 _LOCK_WAIT = "15s"
+_QUERY_WAIT = "1h"
 _LOCK_NOT_AVAILABLE = "55P03"
 _MINOR_UNITS = (
     "The query must give amount as a whole number of minor units: "
@@ -83,11 +84,9 @@ def _open_snapshot(cursor: Cursor, settings: Ledger, name: str) -> str:
     """Begin the transaction, and return a WITH clause that names the canonical ``entries``."""
     cursor.execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
     cursor.execute("SET LOCAL client_encoding = 'UTF8'")
-    cursor.execute(
-        "SELECT set_config('lock_timeout', $1, true) WHERE current_setting('lock_timeout') = '0'",
-        (_LOCK_WAIT,),
-    )
-    cursor.fetchall()
+    for limit in (("lock_timeout", _LOCK_WAIT), ("statement_timeout", _QUERY_WAIT)):
+        cursor.execute("SELECT set_config($1, $2, true) WHERE current_setting($1) = '0'", limit)
+        cursor.fetchall()
     if settings.source_timezone:
         cursor.execute("SELECT set_config('TimeZone', $1, true)", (settings.source_timezone,))
         cursor.fetchall()

@@ -19,6 +19,7 @@ _PARAMETER = re.compile(r"(?:user|password)=[^=]*|[a-z_]+=[^=@]*")
 _UNESCAPED = re.compile(r"[\s\0]|%(?![0-9A-Fa-f]{2})|%00")
 _PLACE = ("host", "hostaddr", "port", "dbname", "service")
 _CONNECT_SECONDS = 15
+_KEEPALIVES = {"keepalives_idle": 30, "keepalives_interval": 10}  # the system waits for hours
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,7 @@ def address(url: str) -> Address:
     written += [pair.split("=")[1] for pair in pairs if re.match(r"\w*(password|secret|key)", pair)]
     if "connect_timeout" not in parameters and "PGCONNECT_TIMEOUT" not in os.environ:
         pairs.append(f"connect_timeout={_CONNECT_SECONDS}")
+    pairs += [f"{key}={value}" for key, value in _KEEPALIVES.items() if key not in parameters]
     # With no slash after the hosts, libpq would look for their "@" among the parameters.
     base = f"{rest[: parts.end('hosts')]}/{parts['database'] or ''}"
     return Address(
