@@ -140,7 +140,7 @@ def _still_stands(store: Store, then: Snapshot, period: Period) -> bool:
     early = "SELECT 1 FROM posted WHERE seq > ? AND occurred_us <= ? LIMIT 1"
     news = [b for b in store.snapshot().manifest.batches.values() if b.id > then.seq]
     return not (
-        store.settings != then.settings
+        store.settings != then.stated
         or journal.events("rewrite", "balance", "decision", "close", "carry", after=then.seq)
         or journal.execute(early, (then.seq, last_us))
         or any(not b.posted or (b.part and b.part.first_us <= last_us) for b in news)

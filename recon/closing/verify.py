@@ -8,8 +8,6 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from recon.closing.changes import Changes, accepted, listed
 from recon.closing.records import Close, Marker, carries_of, closes_of
 from recon.closing.sections import Sealed
@@ -72,12 +70,11 @@ def compare(store: Store, snapshot: Snapshot, closes: list[Close], export: Input
     Changes that have been carried forward are expected in it. Entries that recon itself posted
     into an ingested ledger may be absent from it.
     """
-    # An export that was tampered with may not balance, and must be read all the same.
-    ledger = replace(snapshot.settings.ledger, extract=True)
     with tempfile.TemporaryDirectory(prefix="recon-") as folder:
         Store.create(Path(folder))
-        scratch = Store(Path(folder), replace(snapshot.settings, ledger=ledger))
-        ingest.ingest(scratch, "ledger", export)
+        scratch = Store(Path(folder), snapshot.stated)
+        # An export that was tampered with may not balance, and must be read all the same.
+        ingest.ingest(scratch, "ledger", export, must_balance=False)
         book = accepted(store, snapshot)
         tables = book.tables()
         tables.rows("ledger", "held_entries")

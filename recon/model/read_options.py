@@ -16,6 +16,7 @@ class ReadOptions(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fiel
     """
 
     reference_column: str | None = None
+    reference_pattern: str | tuple[str, ...] = ()
     source_timezone: str | None = None
     encoding: str = "utf-8"
     date_format: str | None = None
@@ -31,6 +32,11 @@ class ReadOptions(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fiel
     signs: dict[str, Sign] = {}
     statuses: dict[str, Status] = {}
     kinds: dict[str, str] = {}
+
+    @property
+    def patterns(self) -> tuple[str, ...]:
+        stated = self.reference_pattern
+        return (stated,) if isinstance(stated, str) else stated
 
 
 class Mapping(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
@@ -53,6 +59,7 @@ class Mapping(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=T
     skip: dict[str, tuple[str, ...]] = {}
     fill_down: bool = False
     sections: bool = False
+    report: bool = False
     source_timezone: str | None = None
     date_format: str | None = None
     decimal_mark: DecimalMark | None = None

@@ -197,6 +197,8 @@ def _problems(settings: Settings) -> list[str]:
         for zone in zones
         if not is_zone(zone)
     ]
+    if any(feed.patterns for feed in feeds[1:]):
+        found.append("reference_pattern reads the ledger's memos. Move it under [ledger].")
     if not gateways:
         found.append("there is no gateway. Add a [gateways.default] table.")
     clearing = Counter(g.clearing_account for g in gateways.values())

@@ -15,6 +15,7 @@ from recon.review import notes
 from recon.review.log import KIND, NOTES, Case, Decision, Log
 from recon.review.runs import Runs
 from recon.store import ingest
+from recon.store.reported import completed
 from recon.store.store import Store
 
 _MOST_NAMED = 5
@@ -88,7 +89,7 @@ class View:
     def rows_moved(self, cases: Sequence[Case] = ()) -> bool:
         """Whether something written since the run may have changed it, or these cases of it."""
         snapshot = self.result.snapshot
-        if self.store.settings != snapshot.settings:
+        if completed(self.store.settings, snapshot.manifest.reports) != snapshot.settings:
             return True
         posts = self._posts()
         # An adjustment is known to touch only its own reference, and the sums over references.

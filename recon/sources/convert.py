@@ -12,7 +12,7 @@ import duckdb
 
 from recon.model.schemas import Schema
 from recon.model.sql import Connection
-from recon.sources import cells, controls, dates, questions
+from recon.sources import cells, controls, dates, questions, references, reports
 from recon.sources.plan import STEPS, Plan, Table, exact_path
 from recon.sources.reading import Reading, Request, Unclassed, bad_row
 from recon.sources.words import literal
@@ -32,6 +32,8 @@ _PARQUET = """FORMAT parquet, COMPRESSION zstd, COMPRESSION_LEVEL -7, DICTIONARY
 
 def convert(con: Connection, request: Request, table: Table, plan: Plan) -> Reading:
     cells.bind_settings(con, request, plan)
+    if plan.options.patterns:
+        references.define_macro(con, plan.options.patterns)
     if _stream(con, request, table, plan):
         return Reading(
             request.out, plan.format, first_row=table.first_row, unclassed=_unclassed(con, request)
@@ -48,13 +50,16 @@ def convert(con: Connection, request: Request, table: Table, plan: Plan) -> Read
         problem = spelling.explain(con, request, plan, row, cell) if cell else found["problem"]
         raise bad_row(request, row, problem)
     statements, left_out = controls.prove(con, request, plan)
+    report = reports.complete(con, request, plan, statements) if plan.is_report else None
     rows = f"SELECT {', '.join(_written(request.schema))}, source_row FROM read_rows"
     rows += " ORDER BY source_row"
     if request.schema.name == "bank":
         rows = _bank_rows(rows)
     _write(con, request, _numbered(request.schema, rows) if plan.repeats else rows)
     unclassed = _unclassed(con, request)
-    return Reading(request.out, plan.format, statements, left_out=left_out, unclassed=unclassed)
+    return Reading(
+        request.out, plan.format, statements, left_out=left_out, unclassed=unclassed, report=report
+    )
 
 
 def _written(schema: Schema) -> list[str]:

@@ -6,6 +6,7 @@ import msgspec
 
 from recon.model.read_options import Mapping, ReadOptions
 from recon.model.schemas import KINDS, Schema
+from recon.sources import references
 from recon.sources.cells import MAY_BE_BLANK
 from recon.sources.mapped_rows import choose_rows, signed_amount
 from recon.sources.plan import CANONICAL_REFERENCES, Cell, CellType, Header, Plan
@@ -16,7 +17,7 @@ _ANY_TABLE = dict.fromkeys(("debit", "credit", "balance"), "BIGINT")
 _ANY_TABLE |= dict.fromkeys(("direction", "status"), "VARCHAR")
 _CLOCK = {"clock": "VARCHAR", "zone": "VARCHAR"}
 _EXTRA_ROLES = {
-    "ledger": _CLOCK | {"journal": "VARCHAR", "shared": "VARCHAR"},
+    "ledger": _CLOCK | dict.fromkeys(("journal", "shared", "split"), "VARCHAR"),
     "settlements": _CLOCK | {"net": "BIGINT", "held": "BIGINT", "payout_status": "VARCHAR"},
     "bank": {"fee": "BIGINT", "net": "BIGINT", "kind": "VARCHAR"},
 }
@@ -40,6 +41,7 @@ def plan_of(request: Request, header: Header, name: str, mapping: Mapping) -> Pl
     options = msgspec.structs.replace(request.options, **stated)
     schema = request.schema
     plan = Plan(name, header, options, sections=mapping.sections)
+    plan.is_report = mapping.report and schema.name == "ledger"
     plan.decimals = {code.upper(): decimals for code, decimals in mapping.decimals.items()}
     if name != "canonical":
         mapping = _answered(mapping, options)
@@ -53,6 +55,8 @@ def plan_of(request: Request, header: Header, name: str, mapping: Mapping) -> Pl
     _take_identity(plan, schema, mapping)
     if schema.name != "bank":
         _take_reference(plan, mapping)
+    if options.patterns:
+        references.take_pattern(plan)
     if schema.name == "settlements":
         _take_kind(plan, mapping)
     choose_rows(plan, mapping)
@@ -190,12 +194,14 @@ def _take_identity(plan: Plan, schema: Schema, mapping: Mapping) -> None:
         cells["own_ref"] = cells["external_ref"]
         named = {"external_ref": "own_ref", "kind": "lower(kind)", "amount": plan.derived["amount"]}
         parts = ["written", *(named.get(role, role) for role in _IDENTITY if role in cells)]
+        # A day's equal payments are told apart by their ids, in whatever order they are listed.
+        parts += [references.QUOTED] * bool(plan.options.patterns)
     content = f"json_array({', '.join(f'({part})::VARCHAR' for part in parts)})"
     if schema.name == "settlements":
         plan.derived[schema.id] = f"md5({content})"
     else:
         plan.derived["line_key"] = f"md5({content})"
-        plan.steps += ["grouped_journals"] * bool(cells["shared"].columns) + ["journal_ids"]
+        plan.steps.append("journal_ids")
 
 
 def _take_reference(plan: Plan, mapping: Mapping) -> None:

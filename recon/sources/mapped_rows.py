@@ -70,4 +70,4 @@ def choose_rows(plan: Plan, mapping: Mapping) -> None:
         thought = () if plan.format == "bank-csv" else mapping.skip
         plan.ignored = header.every(*mapping.ignore, *thought)
     has_balance = mapping.table == "bank" or cells["balance"].columns
-    plan.needs_order |= bool(has_balance or plan.fill_down or plan.sections)
+    plan.needs_order |= bool(has_balance or plan.fill_down or plan.sections or plan.is_report)

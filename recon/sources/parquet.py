@@ -34,6 +34,7 @@ def is_canonical(con: Connection, request: Request) -> bool:
         or schema.name == "bank"
         or request.options.reference_column not in (None, "external_ref")
         or request.options.mapping
+        or request.options.patterns
         or not schema.required.items() <= present.items() <= schema.columns.items()
     ):
         return False

@@ -128,6 +128,7 @@ class Plan:
     accounts: tuple[str, ...] = ()  # columns that may hold our bank account, or the other party's
     ignored: list[str] | None = None  # unread columns that mean nothing; None where all are known
     sections: bool = False
+    is_report: bool = False
     fill_down: tuple[str, ...] = ()  # the first of these columns opens each journal
     footers: Callable[[Connection, Request], tuple[Statement, ...]] | None = None
 

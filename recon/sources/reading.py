@@ -20,6 +20,7 @@ class Request:
     mappings: dict[str, Mapping] = field(default_factory=dict)
     timezone: str = "UTC"  # the book's: a date with no time falls on that date here
     as_is: bool = False  # the caller will check the text of a Parquet file that looks canonical
+    is_extract: bool = False  # each row of a report by account is to be a leg by itself
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,17 @@ class Statement:
     last_day: date
     opening: int | None = None
     closing: int | None = None
+
+
+@dataclass(frozen=True)
+class Report:
+    """An accounting package's word on some days and accounts: these entries, and no others."""
+
+    first_day: date
+    last_day: date
+    accounts: tuple[str, ...]
+    openings: tuple[tuple[str, str, int], ...] = ()  # account, currency and balance on the eve
+    is_partial: bool = False  # its rows are not the whole ledger, so they need not balance
 
 
 @dataclass(frozen=True)
@@ -64,6 +76,7 @@ class Reading:
     first_row: int = 1
     left_out: dict[str, int] = field(default_factory=dict)  # rows, by their reason
     unclassed: tuple[Unclassed, ...] = ()
+    report: Report | None = None
 
 
 def shown(value: str) -> str:

@@ -35,7 +35,8 @@ def assign(con: Connection, request: Request, table: Table, plan: Plan) -> None:
             SELECT *, {f"CASE {reasons} END" if reasons else "NULL::VARCHAR"} AS left_out,
                 {_states(request, plan)} AS states,
                 {plan.signs.sql(_column(plan, "direction"))} = '{outward}'
-                    OR regexp_matches({_column(plan, outward)}, '[1-9]') AS is_outward
+                    OR regexp_matches({_column(plan, outward)}, '[1-9]') AS is_outward,
+                {_heads(request, plan)} AS is_heading_with_balance
             FROM parted)
         FROM ({STEPS.text("row_roles")}\n)"""
     )
@@ -44,6 +45,14 @@ def assign(con: Connection, request: Request, table: Table, plan: Plan) -> None:
 def _column(plan: Plan, role: str) -> str:
     cell = plan.cells.get(role)
     return cell.columns[0] if cell and cell.columns else "NULL::VARCHAR"
+
+
+def _heads(request: Request, plan: Plan) -> str:
+    """Some packages print an account's opening balance beside its name."""
+    if not plan.sections or request.schema.name != "ledger":
+        return "false"
+    is_named = f"{Words('labels').sql('lower(filled[1])')} IS NULL AND filled[2] = balance_text"
+    return f"states = 'balance' AND len(filled) = 2 AND {is_named}"
 
 
 def _states(request: Request, plan: Plan) -> str:

@@ -26,6 +26,8 @@ def load(con: Connection, request: Request, table: Table, plan: Plan) -> None:
         if cell.type in TIMES and len(parts) > 1:  # a zone says nothing about a bare date
             has_clock = f"contains(concat({parts[0]}, {parts[1]}), ':')"
             parts[1:] = [f"CASE WHEN {has_clock} THEN {part} END" for part in parts[1:]]
+        if name == "account" and plan.sections and parts:
+            parts = [f"coalesce({parts[0]}, section)"]
         if cell.type == "id":  # ="0042" is how exports keep Excel from dropping zeros
             parts = [f"""nullif(regexp_replace({p}, '^="(.*)"$', '\\1'), '')""" for p in parts]
         picks.append(f"{cells.joined(cell, parts)} AS {name}")

@@ -10,7 +10,7 @@ from recon.model.read_options import ReadOptions
 from recon.model.schemas import SCHEMAS, TableName
 from recon.model.settings import Settings
 from recon.model.sql import Steps, bind_rows, create_table
-from recon.sources.reading import Request, Statement
+from recon.sources.reading import Report, Request, Statement
 from recon.store import indexes
 from recon.store.files import Stage, fingerprint
 from recon.store.manifest import STATEMENT_SHAPE, Batch, Part
@@ -40,6 +40,8 @@ def options_of(settings: Settings, table: TableName, gateway: str | None) -> str
         for field in fields(ReadOptions)
         if getattr(options, field.name) != getattr(ReadOptions(), field.name)
     }
+    if table == "ledger" and settings.ledger.extract:
+        chosen["extract"] = True
     return fingerprint(chosen, to_builtins(settings.mappings), settings.timezone)
 
 
@@ -47,9 +49,15 @@ class Builder:
     """Works batches out one after another, each on top of those ``held`` before it."""
 
     def __init__(
-        self, snapshot: Snapshot, stage: Stage, held: list[Batch], state: Progress
+        self,
+        snapshot: Snapshot,
+        stage: Stage,
+        held: list[Batch],
+        state: Progress,
+        must_balance: bool = True,
     ) -> None:
-        self.settings, self.stage, self.held, self.state = snapshot.settings, stage, held, state
+        self.must_balance = must_balance
+        self.settings, self.stage, self.held, self.state = snapshot.stated, stage, held, state
         self.number = snapshot.manifest.last_part
         self._base = snapshot.tables()
         self.con = self._base.con
@@ -97,6 +105,7 @@ class Builder:
         options = read_options(self.settings, batch.table, batch.gateway)
         sources, parts = [], []
         statements: list[Statement] = []
+        reports: list[Report] = []
         for source in batch.sources:
             self.state.step = f"reading {source.name}"
             path = stage.path(source.file)
@@ -109,6 +118,7 @@ class Builder:
                 self.settings.mappings,
                 self.settings.timezone,
                 as_is=as_is,
+                is_extract=self.settings.ledger.extract,
             )
             reading = read(self.con, request)
             rewritten = reading.rows != path
@@ -119,7 +129,10 @@ class Builder:
             parts.append(describe(self.con, stage, batch.table, file, like, ours=rewritten))
             sources.append(replace(source, format=reading.format))
             statements += reading.statements
-        batch = replace(batch, sources=tuple(sources), statements=tuple(statements))
+            reports += filter(None, [reading.report])
+        batch = replace(
+            batch, sources=tuple(sources), statements=tuple(statements), reports=tuple(reports)
+        )
         is_rewritten = {part.rows for part in parts}.isdisjoint(s.file for s in sources)
         if len(parts) == 1:
             return batch, parts[0], is_rewritten
@@ -133,7 +146,8 @@ class Builder:
         )
 
     def _check(self, tables: Tables, batch: Batch, part: Part) -> None:
-        if batch.table == "ledger" and (batch.posted or not self.settings.ledger.extract):
+        is_partial = self.settings.ledger.extract or any(r.is_partial for r in batch.reports)
+        if batch.table == "ledger" and (batch.posted or (self.must_balance and not is_partial)):
             _refuse_unbalanced(tables, part)
         load_totals(tables, batch.table, "sums", tables.parts(batch.table))
         for fault in _steps.rows(self.con, "overflow"):

@@ -52,6 +52,7 @@ def ingest(
     through: date | None = None,
     supersede: bool = False,
     posted: bool = False,
+    must_balance: bool = True,
     guard: Guard | None = None,
 ) -> Batch:
     """``guard`` sees the batch before the lock is taken, and returns the check to make inside it.
@@ -78,7 +79,7 @@ def ingest(
             if table == "ledger":
                 move_posts(store)
             snapshot = current(store)
-            builder = Builder(snapshot, stage, snapshot.manifest.of(table), state)
+            builder = Builder(snapshot, stage, snapshot.manifest.of(table), state, must_balance)
             batch = builder.build(draft)
             if earlier := _same_as(snapshot, batch):
                 return replace(batch, id=earlier.id)
@@ -148,7 +149,7 @@ def _outdated(snapshot: Snapshot, batch: Batch) -> bool:
             f"Batch {batch.id} belongs to the gateway {batch.gateway!r}, which recon.toml no "
             f"longer has. Put [gateways.{batch.gateway}] back, or `recon retract {batch.id}`."
         )
-    options = options_of(snapshot.settings, batch.table, batch.gateway)
+    options = options_of(snapshot.stated, batch.table, batch.gateway)
     return not batch.posted and batch.options != options
 
 

@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from recon.model.schemas import TableName
-from recon.sources.reading import Statement
+from recon.sources.reading import Report, Statement
 from recon.store.files import File
 from recon.store.journal import Event
 
@@ -71,6 +71,7 @@ class Batch(Struct, frozen=True, kw_only=True):
     posted_upto: int = 0  # it holds the single posts up to this sequence number
     options: str = ""
     statements: tuple[Statement, ...] = ()
+    reports: tuple[Report, ...] = ()
     part: Part | None = None
     added: int = 0
     updated: int = 0
@@ -128,6 +129,11 @@ class Manifest:
 
     def of(self, table: TableName) -> list[Batch]:
         return [batch for batch in self.batches.values() if batch.table == table]
+
+    @property
+    def reports(self) -> list[Report]:
+        """The accounting package's reports, in the order in which they came."""
+        return [report for batch in self.of("ledger") for report in batch.reports]
 
     def parts(self, table: TableName) -> list[Part]:
         return [batch.part for batch in self.of(table) if batch.part]

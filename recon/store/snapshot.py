@@ -12,6 +12,7 @@ from recon.store.cache import Cache
 from recon.store.files import File, check_ahead, check_present, fingerprint, verified
 from recon.store.journal import Journal
 from recon.store.manifest import PENDING, Manifest, Part
+from recon.store.reported import completed
 from recon.store.segments import name_of, segments_of
 from recon.store.tables import Tables, book_connection, write_parquet
 
@@ -24,6 +25,8 @@ _POSTED_SHAPE = {
 
 
 class Snapshot:
+    """``stated`` is recon.toml; ``settings`` has also what the ledger's reports settle."""
+
     def __init__(
         self,
         folder: Path,
@@ -34,7 +37,8 @@ class Snapshot:
         manifest: Manifest,
     ) -> None:
         self.folder, self.journal, self.cache = folder, journal, cache
-        self.settings, self.seq, self.manifest = settings, seq, manifest
+        self.stated, self.seq, self.manifest = settings, seq, manifest
+        self.settings = completed(settings, manifest.reports)
 
     def parts(self, table: TableName) -> list[Part]:
         stored = self.manifest.parts(table)

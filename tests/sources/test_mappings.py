@@ -193,9 +193,9 @@ XERO = """
 
 
 @pytest.mark.parametrize("text", [QUICKBOOKS, XERO], ids=["QuickBooks", "Xero"])
-def test_an_extract_is_read_as_single_legs(legs, text):
+def test_a_report_of_one_account_has_a_transaction_a_row(legs, text):
     rows = legs(text, currency="USD")
-    assert rows.of("account", "external_ref", "amount") == [
+    assert [leg for leg in rows.of("account", "external_ref", "amount") if "Stripe" in leg[0]] == [
         ("1200 - Stripe", "ch_1", 100000),
         ("1200 - Stripe", "ch_1", 100000),
         ("1200 - Stripe", "po_1", -50000),

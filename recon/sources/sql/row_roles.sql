@@ -13,6 +13,7 @@ SELECT
         -- A bare "Balance" among the titles may be that of the day of the download.
         WHEN is_title AND coalesce(states, 'balance') IN ('balance', 'aside') THEN 'title'
         WHEN left_out = '' THEN 'frame'
+        WHEN is_heading_with_balance THEN 'heading'
         WHEN states IS NOT NULL THEN 'control'
         WHEN filled IS NOT NULL AND read_letters(time_text) = read_letters(time_name) THEN 'header'
         WHEN left_out IS NOT NULL THEN 'left_out'

@@ -43,7 +43,7 @@ stated AS (
         ) AS written
     FROM placed
     JOIN sections USING (section)
-    WHERE role = 'control' AND states IN ('opening', 'closing', 'balance')
+    WHERE role IN ('control', 'heading') AND states IN ('opening', 'closing', 'balance')
         AND source_row NOT BETWEEN first_row AND last_row
 ),
 

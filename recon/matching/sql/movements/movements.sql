@@ -3,7 +3,12 @@
 -- A movement is a fee if it takes out exactly the fees of its reference, of a payout or of a month,
 -- and no line under its reference has its amount.
 WITH charged AS (
-    SELECT gateway, currency, fees, first_day, day AS last_day FROM payout_sums
+    SELECT gateway, currency, unnest([fees, fees - billed]) AS fees, first_day, day AS last_day
+    FROM payout_sums
+    LEFT JOIN (
+        SELECT gateway, currency, payout_id, sum(fee) AS billed
+        FROM gateway_lines WHERE kind = 'fee' GROUP BY ALL
+    ) USING (gateway, currency, payout_id)
     UNION ALL
     SELECT gateway, currency, fee, day, day FROM gateway_lines WHERE kind = 'fee'
     UNION ALL
