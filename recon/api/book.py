@@ -275,7 +275,9 @@ class Book(Page):
         return close.marker
 
     def blocks(self) -> list[Block]:
-        return [batches_table(self.settings.company or self.folder.name, self.ingests())]
+        batches = self.ingests()
+        notes = [note for batch in batches for note in batch.notes]
+        return [batches_table(self.settings.company or self.folder.name, batches), *notes]
 
     def _ingest(
         self,

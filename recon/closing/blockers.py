@@ -7,8 +7,9 @@ from datetime import date, datetime
 from recon.closing.periods import Period
 from recon.closing.records import closes_of, next_period
 from recon.ledger.balances import entries_by_day
+from recon.matching.alerts import reading_alerts
 from recon.matching.result import Result
-from recon.model.calendars import DAY
+from recon.model.calendars import DAY, TICK
 from recon.model.errors import RefusedError
 from recon.model.sql import Steps
 from recon.store.snapshot import Snapshot
@@ -76,6 +77,8 @@ def run_blockers(judged: Result, today: Result, period: Period) -> Iterator[Bloc
     An earlier ``as_of`` can excuse a feed that is behind on later days, but never a break.
     """
     yield from _feed_blockers(today, period)
+    for alert in reading_alerts(today.snapshot, today.tables, period.ends_at - TICK):
+        yield Blocker(alert.kind, alert.message)
     cases = list(_case_blockers(judged, period))
     if today is not judged:
         breaks = {b.bucket: b for b in (*cases, *_case_blockers(today, period)) if b.bucket}

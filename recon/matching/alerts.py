@@ -1,11 +1,14 @@
 """Alerts speak of a run as a whole, where one break for each item would bury the cause."""
 
 from collections.abc import Iterator
+from datetime import datetime
 
 from recon.matching.stored import Alert
 from recon.matching.work import Work
 from recon.model.money import format_money
 from recon.model.sql import bind, records
+from recon.store import rereading, unclassed
+from recon.store.snapshot import Snapshot
 from recon.store.tables import Tables
 
 
@@ -13,6 +16,14 @@ def row_alerts(work: Work, tables: Tables) -> list[Alert]:
     """The alerts that no decision can change."""
     gaps = [*_unknown_accounts(work), *_statement_gaps(work)] if "a bank" in work.present else []
     return [*_wrong_references(work, tables), *gaps, *_drifts(work), *_old_holds(work)]
+
+
+def reading_alerts(snapshot: Snapshot, tables: Tables, as_of: datetime) -> Iterator[Alert]:
+    """Rows up to ``as_of`` that may not mean what the book takes them to."""
+    for message in rereading.refusals(snapshot, as_of):
+        yield Alert("unreadable_file", message)
+    for message in unclassed.possible_payouts(snapshot, tables, as_of):
+        yield Alert("unclassed_money", message)
 
 
 def stale_feeds(work: Work) -> Iterator[Alert]:

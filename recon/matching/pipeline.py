@@ -6,7 +6,7 @@ from datetime import datetime
 import duckdb
 
 from recon.matching import inputs, stored
-from recon.matching.alerts import row_alerts
+from recon.matching.alerts import reading_alerts, row_alerts
 from recon.matching.inputs import SIDES, Ruling, Unmatched
 from recon.matching.result import Result
 from recon.matching.selector import select_rows
@@ -52,7 +52,7 @@ def match(
             state.step = "judging what is left"
             work.need(*stored.RESULTS)
             prove(work)
-            alerts = row_alerts(work, tables)
+            alerts = [*reading_alerts(snapshot, tables, as_of), *row_alerts(work, tables)]
             result = Result(snapshot, tables, work, as_of, alerts)
         except (duckdb.ConversionException, duckdb.OutOfRangeException) as error:
             raise InputError(

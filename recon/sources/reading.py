@@ -9,6 +9,9 @@ from recon.model.errors import InputError
 from recon.model.read_options import Mapping, ReadOptions
 from recon.model.schemas import Schema
 
+# Raise it when a reader is corrected: every book then reads its kept files again.
+READERS_VERSION = 1
+
 
 @dataclass(frozen=True)
 class Request:

@@ -10,7 +10,7 @@ from recon.model.read_options import ReadOptions
 from recon.model.schemas import SCHEMAS, TableName
 from recon.model.settings import Settings
 from recon.model.sql import Steps, bind_rows, create_table
-from recon.sources.reading import Report, Request, Statement
+from recon.sources.reading import READERS_VERSION, Report, Request, Statement
 from recon.store import indexes
 from recon.store.files import Stage, fingerprint
 from recon.store.manifest import STATEMENT_SHAPE, Batch, Part
@@ -81,6 +81,8 @@ class Builder:
         batch = replace(
             batch,
             options=options_of(self.settings, batch.table, batch.gateway),
+            readers_version=READERS_VERSION,
+            refusal=None,
             part=part,
             added=merged.added,
             updated=merged.updated,
@@ -103,6 +105,7 @@ class Builder:
 
         schema, stage = SCHEMAS[batch.table], self.stage
         options = read_options(self.settings, batch.table, batch.gateway)
+        options = replace(options, source_timezone=options.source_timezone or batch.default_zone)
         sources, parts = [], []
         statements: list[Statement] = []
         reports: list[Report] = []
@@ -127,7 +130,8 @@ class Builder:
                 self.number, file, (), 0, 0, 0, source.name, batch.gateway, reading.first_row
             )
             parts.append(describe(self.con, stage, batch.table, file, like, ours=rewritten))
-            sources.append(replace(source, format=reading.format))
+            notes = {"left_out": reading.left_out, "unclassed": reading.unclassed}
+            sources.append(replace(source, format=reading.format, **notes))
             statements += reading.statements
             reports += filter(None, [reading.report])
         batch = replace(

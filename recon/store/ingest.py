@@ -16,8 +16,8 @@ from recon.model.errors import InputError
 from recon.model.progress import progress
 from recon.model.schemas import TableName
 from recon.model.sql import Steps, create_table
-from recon.store import indexes
-from recon.store.batches import Builder, options_of
+from recon.store import indexes, rereading
+from recon.store.batches import Builder
 from recon.store.files import staging
 from recon.store.inputs import Inputs, keep_inputs
 from recon.store.manifest import Batch, Part, Rewrite, Source
@@ -31,16 +31,17 @@ _steps = Steps(__file__)
 
 
 def current(store: Store) -> Snapshot:
-    """The book now, its kept files having been read again if their settings have changed."""
+    """The book now, its kept files read again if their settings or their readers have changed."""
     while True:
         snapshot = store.snapshot()
-        outdated = [
-            batch for batch in snapshot.manifest.batches.values() if _outdated(snapshot, batch)
-        ]
-        if not outdated:
+        if not (feed := rereading.next_due(snapshot)):
             return snapshot
-        feeds = {(batch.table, batch.gateway) for batch in outdated}
-        _rewrite(store, snapshot, (), lambda b: (b.table, b.gateway) in feeds and not b.posted)  # noqa: B023
+        if not rereading.is_correction(feed):
+            _rewrite(store, snapshot, (), feed.__contains__)
+            continue
+        changed = rereading.correct(store, snapshot, feed)
+        if changed and _commit(store, snapshot, Rewrite((), changed)):
+            rereading.announce(changed)
 
 
 def ingest(
@@ -74,6 +75,7 @@ def ingest(
             through=through,
             supersede=supersede,
             posted=posted,
+            default_zone=None,
         )
         while True:
             if table == "ledger":
@@ -143,32 +145,27 @@ def move_posts(store: Store) -> None:
                 return
 
 
-def _outdated(snapshot: Snapshot, batch: Batch) -> bool:
-    if batch.gateway and batch.gateway not in snapshot.settings.gateways:
-        raise InputError(
-            f"Batch {batch.id} belongs to the gateway {batch.gateway!r}, which recon.toml no "
-            f"longer has. Put [gateways.{batch.gateway}] back, or `recon retract {batch.id}`."
-        )
-    options = options_of(snapshot.stated, batch.table, batch.gateway)
-    return not batch.posted and batch.options != options
-
-
 def _rewrite(
     store: Store, snapshot: Snapshot, retracted: tuple[int, ...], redo: Callable[[Batch], bool]
 ) -> bool:
     batches = [b for b in snapshot.manifest.batches.values() if b.id not in retracted]
     again = [batch for batch in batches if redo(batch)]
-    tables = {snapshot.manifest.batches[n].table for n in (*retracted, *(b.id for b in again))}
     with staging(store.folder, store.durable) as stage, progress("Reading kept files") as state:
         rebuilt = []
         if again:
             builder = Builder(snapshot, stage, [b for b in batches if not redo(b)], state)
             rebuilt = [builder.build(batch) for batch in again]
         stage.publish(file for batch in rebuilt for file in batch.files)
+    return _commit(store, snapshot, Rewrite(retracted, tuple(rebuilt)))
+
+
+def _commit(store: Store, snapshot: Snapshot, change: Rewrite) -> bool:
+    numbers = (*change.retracted, *(batch.id for batch in change.batches))
+    tables = {snapshot.manifest.batches[number].table for number in numbers}
     with store.journal.locked():
         if not _unchanged(snapshot, store.snapshot(), tables):
             return False
-        store.journal.append("rewrite", Rewrite(retracted, tuple(rebuilt)))
+        store.journal.append("rewrite", change)
         return True
 
 

@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from recon.model.schemas import TableName
-from recon.sources.reading import Report, Statement
+from recon.sources.reading import Report, Statement, Unclassed
 from recon.store.files import File
 from recon.store.journal import Event
 
@@ -33,6 +33,8 @@ class Source(Struct, frozen=True):
     sha256: str
     file: File
     format: str = ""
+    left_out: dict[str, int] = {}  # rows, by their reason
+    unclassed: tuple[Unclassed, ...] = ()
 
 
 class Part(Struct, frozen=True):
@@ -58,6 +60,23 @@ class Part(Struct, frozen=True):
         return (self.rows, self.replaced) if self.replaced else (self.rows,)
 
 
+class Refusal(Struct, frozen=True):
+    """Why a kept file cannot be read again. ``attempt`` names all that the outcome depends on."""
+
+    message: str
+    attempt: str
+
+
+class Correction(Struct, frozen=True):
+    """How a batch's rows changed when a corrected reader read its files again."""
+
+    gained: int
+    lost: int
+    changed: int
+    columns: tuple[str, ...]
+    amounts: dict[str, int]  # how far the sum moved, by currency
+
+
 class Batch(Struct, frozen=True, kw_only=True):
     """One ingest: its files, how they were read, and what came of them."""
 
@@ -77,6 +96,10 @@ class Batch(Struct, frozen=True, kw_only=True):
     updated: int = 0
     skipped: int = 0
     overlaps: bool = False
+    readers_version: int = 0
+    default_zone: str | None = "UTC"  # of times that name none: only release 0.1.0 assumed one
+    refusal: Refusal | None = None
+    correction: Correction | None = None
 
     @property
     def files(self) -> tuple[File, ...]:

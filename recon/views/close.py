@@ -24,6 +24,8 @@ _BLOCKERS = {
     "gap": "Gap",
     "no_entries": "No entries",
     "feed_behind": "Feed behind",
+    "unclassed_money": "Unclassed money",
+    "unreadable_file": "Unreadable file",
     "stale_feed": "Waiting on a feed",
     "statement_gap": "Statement missing",
     "closed_period_changed": "Closed period changed",

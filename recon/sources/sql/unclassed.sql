@@ -9,5 +9,5 @@ SELECT
 FROM read_parquet($rows, hive_partitioning = false)
 WHERE is_unclassed
 GROUP BY ALL
-ORDER BY rows DESC, word, currency
+ORDER BY may_be_payout DESC, rows DESC, word, currency
 LIMIT 100
