@@ -13,6 +13,7 @@ test: $(READY)
 lint: $(READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/sqruff lint recon
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
 

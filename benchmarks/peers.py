@@ -10,6 +10,7 @@ from datetime import date, timedelta
 from functools import partial
 from pathlib import Path
 
+import recon
 from benchmarks import peers_others
 from benchmarks.harness import (
     RECON,
@@ -23,18 +24,24 @@ from benchmarks.harness import (
     workspace,
 )
 from benchmarks.peers_books import (
-    by_month,
     check_every_break,
     copy_rows,
     ingest,
     new_book,
     run,
+    split,
     without_references,
 )
 from recon.demo import Generated, benchmark_company, generate
 from recon.demo.sample import SAMPLE
 
-CASES = ("compare", "latency", "hard", "by_account", "history")
+CASES = ("compare", "latency", "hard", "daily", "history")
+LEG_ORDERS = {
+    "adjacent": None,
+    "the bank's apart": "account = 'bank', file_row_number",
+    "by account": "account, occurred_at",
+    "shuffled": "hash(ledger_entry_id)",
+}
 SCRATCH, WHOLE, NO_BOOK = "recon run, from scratch", "recon ingest, then run", "recon.reconcile"
 
 
@@ -49,15 +56,22 @@ class Bench:
     def from_scratch(self) -> Measured:
         return run(self.book, self.made.as_of, self.made.breaks, "--from-scratch")
 
-    def whole(self, made: Generated) -> Measured:
-        book = new_book(made, self.book.with_name("fresh"))
-        return ingest(made, book) + run(book, made.as_of, made.breaks)
-
 
 def compare(bench: Bench) -> None:
-    made = bench.made
-    title(f"Against the peers: {made.company.payments:,} payments, {len(made.expected):,} faults")
     peers_others.install()
+    for name, order in LEG_ORDERS.items():
+        made = bench.made
+        title(f"{made.company.payments:,} payments, {len(made.expected):,} faults; legs {name}")
+        if order:
+            query = f"FROM read_parquet($source) ORDER BY {order}"
+            ledger = copy_rows(query, made.ledger, bench.book.with_name("ordered.parquet"))
+            made = replace(made, ledger=ledger)
+        _against_peers(made, bench.book.with_name("fresh"), bench.runs)
+
+
+def _against_peers(made: Generated, book: Path, runs: int) -> None:
+    def whole() -> Measured:
+        return ingest(made, new_book(made, book)) + run(book, made.as_of, made.breaks)
 
     def no_book() -> Measured:
         script = peers_others.SCRIPTS / "recon_reconcile.py"
@@ -65,15 +79,16 @@ def compare(bench: Bench) -> None:
         check(NO_BOOK, Counter(done.answer), Counter(made.breaks))
         return done
 
-    ours = {SCRATCH: bench.from_scratch, WHOLE: partial(bench.whole, made), NO_BOOK: no_book}
-    results = in_turn(ours | peers_others.peers(made), bench.runs)
-    check_every_break(made, bench.book)
-    shutil.rmtree(bench.book.with_name("fresh"))
+    scratch = partial(run, book, made.as_of, made.breaks, "--from-scratch")
+    ours = {WHOLE: whole, SCRATCH: scratch, NO_BOOK: no_book}
+    results = in_turn(ours | peers_others.peers(made), runs)
+    check_every_break(made, book)
+    shutil.rmtree(book)
     show(results)
     for name, peer, factor in (
-        (SCRATCH, "fastrecon", 2),
         (WHOLE, "datacompy", 2),
-        (NO_BOOK, "fastrecon", 1),
+        (SCRATCH, "fastrecon", 2),
+        (NO_BOOK, "datacompy", 2.5),
     ):
         speed = results[peer].seconds / results[name].seconds
         target(f"{name}: speed against {peer}", speed, at_least=factor)
@@ -132,13 +147,35 @@ def _hard_books(bench: Bench) -> Iterator[tuple[str, Generated, dict[str, int]]]
     yield "no references", *without_references(generate(replace(usual, fault_rate=0), folder))
 
 
-def by_account(bench: Bench) -> None:
-    title("The usual ledger, exported by account, so that each transaction's legs lie apart")
-    usual, query = bench.made, "FROM read_parquet($source) ORDER BY account, occurred_at"
-    apart = replace(usual, ledger=copy_rows(query, usual.ledger, bench.book.with_name("a.parquet")))
+def daily(bench: Bench) -> None:
+    title("A day of 50 payments, ingested and run, in a book of daily files")
+    usual, folder, rounds = bench.made.company, bench.book.with_name("daily"), max(bench.runs, 8)
+    nights = {}
+    for held in (10, 400):
+        days = held + rounds
+        first_day = usual.last_day - timedelta(days - 1)
+        company = replace(usual, payments=50 * days, first_day=first_day, days=days)
+        made = generate(replace(company, fault_rate=0, skew_hours=0), folder / f"files-{held}")
+        book, files = new_book(made, folder / f"{held}-days"), split(made, "%Y-%m-%d")
+        opened = recon.open(book)
+        for day in files[:held]:
+            opened.ingest_ledger(day.ledger)
+            opened.ingest_settlements(day.settlements["default"])
+        dates = (first_day + timedelta(n) for n in range(held - 1, days))
+        run(book, next(dates), {})
+        nights[f"after {held} days"] = _nights(book, files[held:], dates).__next__
+    # Eight rounds take in a night on which small files are joined.
+    results = in_turn(nights, rounds)
+    show(results)
+    early, late = results.values()
+    target("400 days against 10", late.seconds / early.seconds, at_most=1.25)
+    show({"files in the book": sum(path.is_file() for path in book.rglob("*"))})
+    shutil.rmtree(folder)
 
-    show(in_turn({WHOLE: partial(bench.whole, apart)}, bench.runs))
-    apart.ledger.unlink()
+
+def _nights(book: Path, files: list[Generated], dates: Iterator[date]) -> Iterator[Measured]:
+    for day, as_of in zip(files, dates, strict=False):
+        yield ingest(day, book) + run(book, as_of, {})
 
 
 def history(bench: Bench) -> None:
@@ -152,7 +189,7 @@ def history(bench: Bench) -> None:
         past = replace(settled, payments=monthly * months, first_day=first_day, days=days)
         made = generate(past, folder / "files")
         book = new_book(made, folder / f"{months}-months")
-        for month in by_month(made):
+        for month in split(made, "%Y-%m"):
             ingest(month, book)
         run(book, made.as_of, made.breaks)
         shutil.rmtree(folder / "files")
@@ -178,7 +215,7 @@ def history(bench: Bench) -> None:
     results = in_turn({n: nights(b).__next__ for n, b in zip(names, books, strict=True)}, rounds)
     show(results)
     target(
-        "24 months against one", results[names[1]].seconds / results[names[0]].seconds, at_most=1.5
+        "24 months against one", results[names[1]].seconds / results[names[0]].seconds, at_most=1.25
     )
     shutil.rmtree(folder)
 
@@ -203,7 +240,7 @@ def tenfold(bench: Bench) -> None:
 
 
 def main() -> None:
-    cases = {case.__name__: case for case in (compare, latency, hard, by_account, history, tenfold)}
+    cases = {case.__name__: case for case in (compare, latency, hard, daily, history, tenfold)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--payments", type=int, default=5_000_000, help="every size follows this")
     parser.add_argument("--seed", type=int, default=1)

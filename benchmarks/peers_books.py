@@ -57,20 +57,20 @@ def copy_rows(query: str, source: Path, target: Path, options: str = "") -> Path
     return target
 
 
-def by_month(made: Generated) -> list[Generated]:
-    """The same rows as one pair of files a month, which is how history arrives."""
+def split(made: Generated, period: str) -> list[Generated]:
+    """The same rows as one pair of files a period, which is how history arrives."""
 
-    def split(source: Path, time: str) -> list[Path]:
-        query = f"SELECT *, strftime({time}, '%Y-%m') AS month FROM read_parquet($source)"
-        folder = copy_rows(query, source, source.with_suffix(""), ", PARTITION_BY month")
+    def parts(source: Path, time: str) -> list[Path]:
+        query = f"SELECT *, strftime({time}, '{period}') AS period FROM read_parquet($source)"
+        folder = copy_rows(query, source, source.with_suffix(""), ", PARTITION_BY period")
         source.unlink()
-        return [month / "*.parquet" for month in sorted(folder.iterdir())]
+        return [part / "*.parquet" for part in sorted(folder.iterdir())]
 
-    ledgers = split(made.ledger, "occurred_at")
-    lines = split(made.settlements["default"], "reported_at")
+    ledgers = parts(made.ledger, "occurred_at")
+    lines = parts(made.settlements["default"], "reported_at")
     return [
-        replace(made, ledger=ledger, settlements={"default": month})
-        for ledger, month in zip(ledgers, lines, strict=True)
+        replace(made, ledger=ledger, settlements={"default": part})
+        for ledger, part in zip(ledgers, lines, strict=True)
     ]
 
 

@@ -37,8 +37,12 @@ def connect() -> Connection:
     if limit := os.environ.get("RECON_MEMORY_LIMIT"):
         try:
             con.execute("SET memory_limit = $limit", {"limit": limit})
+            size = con.execute("SELECT parse_formatted_bytes(current_setting('memory_limit'))")
         except duckdb.Error:
             raise InputError(f"RECON_MEMORY_LIMIT is {limit!r}. Write it like 3GB.") from None
+        # Polars, which decodes the files, spills too. It overshoots its budget, so it gets a third.
+        budget_mb = size.fetchall()[0][0] // 3_000_000
+        os.environ.setdefault("POLARS_OOC_MEMORY_BUDGET_MB", str(budget_mb))
     con.execute("SET GLOBAL TimeZone = 'UTC'; SET enable_progress_bar = false")
     return con
 
