@@ -29,6 +29,7 @@ from recon.matching.stored import Alert
 from recon.model.calendars import When, parse_date, parse_when, refuse_future
 from recon.model.errors import InputError
 from recon.model.money import LIMIT_MINOR, currency_code
+from recon.model.ownership import handed_over
 from recon.model.schemas import TableName
 from recon.model.settings import FILE_NAME, Settings, load_settings
 from recon.review.actions import person
@@ -317,7 +318,7 @@ def init(folder: str | os.PathLike[str]) -> Book:
     else:
         path.mkdir(parents=True, exist_ok=True)
         draft = shutil.copyfile(Path(__file__).with_name(FILE_NAME), path / f"{FILE_NAME}.new")
-        draft.rename(path / FILE_NAME)
+        handed_over(draft).rename(path / FILE_NAME)
     write_git_files(path)
     Store.create(path)
     return open(path)

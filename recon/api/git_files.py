@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from recon.model.ownership import handed_over
+
 _IGNORE = """\
 /cache/
 /reports/
@@ -24,6 +26,7 @@ def write_git_files(book: Path) -> None:
         path = book / name
         if not path.exists():
             path.write_bytes(whole.encode())
+            handed_over(path)
         elif not {needed.encode(), b"* -text"} & set(path.read_bytes().splitlines()):
             with path.open("ab") as file:
                 file.write(f"\n{needed}\n".encode())

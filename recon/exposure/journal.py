@@ -15,6 +15,7 @@ import msgspec
 from recon.exposure.plans import Decision, Outcome, Plan
 from recon.exposure.records import Exposure, Ref, Verdict
 from recon.model.errors import DamagedBookError
+from recon.model.ownership import handed_over, make_folder
 from recon.model.sql import Steps
 
 WAIT_SECONDS = 60
@@ -87,8 +88,9 @@ class Journal:
     def turn(self, *, wait: bool) -> Iterator[bool]:
         """Whether this process alone may have open intents. A killed holder frees its turn."""
         with self._errors():
-            self.path.parent.mkdir(exist_ok=True)
+            make_folder(self.path.parent)
             lock = sqlite3.connect(self.path.with_suffix(".lock"), WAIT_SECONDS if wait else 0)
+            handed_over(self.path.with_suffix(".lock"))
         with closing(lock):
             with self._errors():
                 try:
@@ -105,9 +107,10 @@ class Journal:
             yield held
             return
         with self._errors():
-            self.path.parent.mkdir(exist_ok=True)
+            make_folder(self.path.parent)
             with closing(sqlite3.connect(self.path, WAIT_SECONDS)) as con:
                 if _version(con) < VERSION:
+                    handed_over(self.path)
                     con.executescript(_STEPS.text("journal_schema"))
                 con.execute("PRAGMA synchronous = FULL")
                 self._thread.connection = con

@@ -19,6 +19,7 @@ from msgspec import Struct
 
 from recon.matching.inputs import SIDES
 from recon.model.calendars import epoch_us
+from recon.model.ownership import handed_over, make_folder
 from recon.model.schemas import SCHEMAS, TableName
 from recon.model.settings import Settings
 from recon.model.sql import Connection
@@ -199,8 +200,10 @@ def _drafted(target: Path) -> Iterator[Path]:
     draft = target.with_name(f"draft-{target.name}")
     try:
         with writing(target.parent):
-            draft.mkdir(parents=True)
+            make_folder(draft)
             yield draft
+            for file in draft.iterdir():
+                handed_over(file)
             draft.rename(target)
     finally:
         shutil.rmtree(draft, ignore_errors=True)

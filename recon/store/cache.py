@@ -9,6 +9,7 @@ from pathlib import Path
 
 import duckdb
 
+from recon.model.ownership import handed_over, make_folder
 from recon.store.files import (
     digest_of,
     fingerprint,
@@ -54,11 +55,11 @@ class Cache:
         drafts = {name: folder / f"draft-{uuid.uuid4().hex}" for name in names}
         try:
             with writing(self.folder):
-                folder.mkdir(parents=True, exist_ok=True)
+                make_folder(folder)
                 write(drafts)
                 for name, draft in drafts.items():
                     target = folder / f"{name}-{suffix}-{(digest := digest_of(draft))}.parquet"
-                    found[name] = known_whole(draft.replace(target), digest)
+                    found[name] = known_whole(handed_over(draft).replace(target), digest)
         finally:
             for draft in drafts.values():
                 draft.unlink(missing_ok=True)

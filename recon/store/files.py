@@ -18,6 +18,7 @@ import xxhash
 from msgspec import Struct
 
 from recon.model.errors import DamagedBookError, InputError, ReconError
+from recon.model.ownership import handed_over, make_folder
 
 # Files already found whole by this process, with the state that they had then.
 _checked: set[tuple[Path, str, int, int]] = set()
@@ -152,8 +153,8 @@ class Stage:
         for file in files:
             if staged := self._staged.pop(file.path, None):
                 target = self.folder / file.path
-                target.parent.mkdir(exist_ok=True)
-                self._sync(staged)
+                make_folder(target.parent)
+                self._sync(handed_over(staged))
                 staged.replace(target)
                 self._sync(target.parent)
                 known_whole(target, file.digest)
@@ -174,10 +175,10 @@ def staging(folder: Path, durable: bool = True) -> Iterator[Stage]:
         raise InputError(f"The book {folder} is read-only. To change it, work on a copy.")
     root = folder / "cache" / "staging"
     with writing(folder):
-        root.mkdir(parents=True, exist_ok=True)
+        make_folder(root)
         remove_abandoned(root.iterdir())
         with tempfile.TemporaryDirectory(dir=root, ignore_cleanup_errors=True) as scratch:
-            yield Stage(folder, Path(scratch), durable)
+            yield Stage(folder, handed_over(Path(scratch)), durable)
 
 
 @contextmanager

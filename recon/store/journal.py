@@ -20,6 +20,7 @@ import msgspec
 import xxhash
 
 from recon.model.errors import DamagedBookError, InputError, ReconError
+from recon.model.ownership import handed_over
 from recon.model.sql import Steps
 
 FORMAT_VERSION = 1
@@ -90,7 +91,7 @@ class Journal:
             db.executescript(
                 f"BEGIN; {_steps.text('journal')} PRAGMA user_version = {FORMAT_VERSION}; COMMIT;"
             )
-        draft.rename(path)
+        handed_over(draft).rename(path)
 
     def head(self) -> int:
         """The newest sequence number, which names the present snapshot."""

@@ -17,6 +17,7 @@ from recon.api.run import summary_blocks
 from recon.matching.stored import Alert
 from recon.model.calendars import When, parse_when
 from recon.model.errors import ReconError
+from recon.model.ownership import handed_over
 from recon.model.settings import FILE_NAME, load_sync_settings
 from recon.store.files import staging
 from recon.sync import notify
@@ -147,11 +148,13 @@ def _plain(alert: Alert) -> dict[str, str]:
 def _alone(book: Path) -> Iterator[None]:
     """A second sync waits for the first, and then finds nothing left to take or tell."""
     with staging(book):  # refuses a read-only book, and makes cache/
+        path = book / "cache" / "sync.lock"
         try:
-            lock = filelock.FileLock(book / "cache" / "sync.lock").acquire(WAIT_SECONDS)
+            lock = filelock.FileLock(path).acquire(WAIT_SECONDS)
         except filelock.Timeout:
             raise ReconError(
                 f"Another sync has been at work on {book} for over an hour. Let it end, or stop it."
             ) from None
         with lock:
+            handed_over(path)
             yield

@@ -11,6 +11,7 @@ import msgspec
 from msgspec import Struct
 
 from recon.model.export import drafted
+from recon.model.ownership import handed_over
 
 FILE_NAME = "sync.json"
 
@@ -68,3 +69,4 @@ class State(Struct):
     def save(self, book: Path) -> None:
         with drafted(book / FILE_NAME) as draft:
             draft.write_bytes(msgspec.json.format(msgspec.json.encode(self), indent=1))
+            handed_over(draft)

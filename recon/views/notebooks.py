@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 from recon.model.errors import InputError
+from recon.model.ownership import handed_over, make_folder
 
 FOLDER_NAME = "notebooks"
 
@@ -18,13 +19,13 @@ def shipped_folder() -> Path:
 def copy_notebooks(book: Path) -> list[Path]:
     """Give the book each notebook that it lacks, and return those. Its own are left alone."""
     folder = book / FOLDER_NAME
-    folder.mkdir(exist_ok=True)
+    make_folder(folder)
     copied = []
     for source in sorted(shipped_folder().glob("*.ipynb")):
         target = folder / source.name
         if not target.exists():
             target.write_text(_without_outputs(source), encoding="utf-8")
-            copied.append(target)
+            copied.append(handed_over(target))
     return copied
 
 

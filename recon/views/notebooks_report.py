@@ -13,6 +13,7 @@ from nbformat import NotebookNode
 
 from recon.model.errors import InputError
 from recon.model.export import drafted
+from recon.model.ownership import handed_over, make_folder
 from recon.views.html import METADATA_KEY, templates, words
 from recon.views.notebooks import find_notebook
 from recon.views.notebooks_run import execute, parameter_defaults, read_notebook, typed_parameters
@@ -54,9 +55,10 @@ def write_report(
     worst: dict[str, Any] = max(
         verdicts, key=lambda said: bool(said["needs_attention"]), default={}
     )
-    path.parent.mkdir(parents=True, exist_ok=True)
+    make_folder(path.parent)
     with drafted(path) as draft:
         draft.write_text(page(executed, words(source.stem)), encoding="utf-8")
+        handed_over(draft)
     return Report(source, path, worst.get("verdict"), worst.get("needs_attention", False))
 
 

@@ -61,6 +61,21 @@ def test_the_documented_job_validates_a_clone_s_notebooks(tmp_path):
     assert done.returncode == 0, done.stdout
 
 
+def test_what_root_writes_into_a_book_is_its_owner_s(tmp_path, real_report):
+    os.chown(tmp_path, 54321, 54322)
+    book = inbox_book(tmp_path)
+    for path in (tmp_path / "recon.toml", *tmp_path.glob("inbox/**/*"), tmp_path / "inbox"):
+        os.chown(path, 54321, 54322)
+    copy_notebooks(book.folder)
+    assert book.sync(DAY).report.is_file()
+    book.close("2026-09-01..2026-09-10")
+    assert [p for p in book.folder.rglob("*") if p.stat()[4:6] != (54321, 54322)] == []
+
+
+# Only root may give files away. A skip would fail CI for those who run it as another user.
+test_what_root_writes_into_a_book_is_its_owner_s.__test__ = os.geteuid() == 0
+
+
 def test_a_console_that_lacks_a_reference_s_letters_shows_their_codes(tmp_path):
     book = inbox_book(tmp_path)
     sale(book, 2, settled=None, reference="Счёт-7")

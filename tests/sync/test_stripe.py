@@ -121,6 +121,15 @@ def test_a_payout_that_is_worked_out_moved_and_failed_later(account, book):
     assert run.payouts["gap"].to_list() == [0, 0]
 
 
+def test_a_line_that_is_listed_again_keeps_its_payout(account, book):
+    account.pay_out("po_1", at("01") + 60, at("07T00:00"))
+    book.sync()
+    held = lines(book, "payout_id", "arrives_on")
+    assert held == [("po_1", when("07").date())] * 2
+    book.sync()
+    assert lines(book, "payout_id", "arrives_on") == held
+
+
 def test_a_manual_payout_is_not_asked_for_lines(account, book):
     account.pay_out("po_1", at("04"), at("07T00:00"), status="not_applicable")["automatic"] = False
     assert failures(book.sync()) == []
