@@ -1,5 +1,6 @@
 """One sync from start to end, and what came of it."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -26,6 +27,7 @@ from recon.sync.state import Findings, News, State
 
 WAIT_SECONDS = 3600
 _MOST_LISTED = 20
+_FIGURES = re.compile(r"(?:^| )-?\d.*", re.DOTALL)
 
 
 @dataclass(repr=False)
@@ -39,6 +41,7 @@ class Synced(Page):
     cleared_breaks: list[dict[str, Any]]
     report: Path | None
     messages_sent: int
+    has_sources: bool
 
     @property
     def needs_attention(self) -> bool:
@@ -57,6 +60,8 @@ class Synced(Page):
 
     def blocks(self) -> list[Block]:
         blocks: list[Block] = [str(batch) for batch in self.ingested] or ["Nothing new was taken."]
+        if not self.has_sources:
+            blocks = [f'No feed has a source. In {FILE_NAME}, give one source = "inbox/*.csv".']
         if self.run:
             blocks += summary_blocks(self.summary())
         else:
@@ -109,7 +114,7 @@ def sync(book: Book, as_of: When | None) -> Synced:
         state.save(book.folder)
     batches = [batch for intake in intakes for batch in intake.batches]
     new, cleared = list(news.new.breaks.values()), list(news.cleared.breaks.values())
-    return Synced(batches, run, [*alerts, *unsent], new, cleared, report, sent)
+    return Synced(batches, run, [*alerts, *unsent], new, cleared, report, sent, bool(intakes))
 
 
 def _judged(book: Book, as_of: When | None) -> tuple[Run | None, Path | None, list[Alert]]:
@@ -119,22 +124,23 @@ def _judged(book: Book, as_of: When | None) -> tuple[Run | None, Path | None, li
     try:
         run = book.reconcile(as_of)
     except Exception as error:
-        return None, None, [*failed_sources(book.store.journal), _failed("run_failed", error)]
+        return None, None, [*failed_sources(book.store.journal), _failed("run", error)]
     try:
         return run, write_report("discrepancy_report", book.folder).path, run.alerts
     except Exception as error:
-        return run, None, [*run.alerts, _failed("report_failed", error)]
+        return run, None, [*run.alerts, _failed("report", error)]
 
 
-def _failed(kind: str, error: Exception) -> Alert:
-    return Alert(kind, str(error) if isinstance(error, ReconError) else repr(error))
+def _failed(step: str, error: Exception) -> Alert:
+    reason = str(error) if isinstance(error, ReconError) else repr(error)
+    return Alert(f"{step}_failed", reason, f"the {step}")
 
 
 def _by_subject(alerts: list[Alert]) -> dict[str, dict[str, str]]:
-    """Not by message: a stale feed's changes every night, and is no news for that."""
+    """Or else by the words before the first figure, since figures that move are no news."""
     named, counts = {}, Counter[str]()
     for alert in alerts:
-        about = f"{alert.kind}: {alert.subject}" if alert.subject else alert.kind
+        about = f"{alert.kind}: {alert.subject or _FIGURES.sub(' ...', alert.message)}"
         counts[about] += 1
         named[about if counts[about] == 1 else f"{about} ({counts[about]})"] = _plain(alert)
     return named

@@ -99,14 +99,20 @@ def _sftp(client: paramiko.SSHClient, address: re.Match[str]) -> SFTPFileSystem:
     host, port = address["host"].strip("[]"), int(address["port"] or 22)
     client.load_system_host_keys()
     client.set_missing_host_key_policy(_Refuse())
-    client.connect(
-        host,
-        port,
-        *(address[part] and unquote(address[part]) for part in ("user", "password")),
-        timeout=DEADLINE_SECONDS,
-        banner_timeout=DEADLINE_SECONDS,
-        auth_timeout=DEADLINE_SECONDS,
-    )
+    login = (address[part] and unquote(address[part]) for part in ("user", "password"))
+    limits = dict.fromkeys(("timeout", "banner_timeout", "auth_timeout"), DEADLINE_SECONDS)
+    try:
+        client.connect(host, port, *login, **limits)
+    except paramiko.BadHostKeyException as error:
+        raise InputError(
+            f"the host key of {error.hostname} does not match ~/.ssh/known_hosts: it is now "
+            f"{error.key.fingerprint}. Ask the server's owner before you replace it there."
+        ) from None
+    except paramiko.AuthenticationException:
+        raise InputError(
+            "the server did not accept the login. Check the user, and the password or the key in "
+            "~/.ssh of whoever runs recon sync."
+        ) from None
     alarm = threading.Timer(DEADLINE_SECONDS, client.close)  # opening SFTP takes no timeout
     alarm.start()
     try:

@@ -35,6 +35,14 @@ def test_a_night_from_files_to_report_and_message(tmp_path, chat, real_report):
     assert_kept_out("T0KEN", book, said, message)
 
 
+def test_a_book_with_no_source_is_told_so_and_judged(tmp_path):
+    book = new_book(
+        tmp_path, "", "t1 ch_1 01 clearing 2900 revenue -2900", "l1 ch_1 01 charge 2900"
+    )
+    said = str(book.sync("2026-09-01"))
+    assert said.startswith("No feed has a source") and "Reconciled" in said
+
+
 def test_a_file_is_read_once(book, monkeypatch):
     assert taken(book.sync(DAY)) == ["inbox/ledger1.csv", "inbox/lines1.csv"]
     sale(book, 2)

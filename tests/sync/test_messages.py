@@ -41,6 +41,16 @@ def test_an_alert_whose_figures_move_is_told_once(book, chat):
     assert len(chat.messages) == 1
 
 
+def test_one_feed_that_falls_behind_as_another_catches_up_is_news(book, chat):
+    sale(book, 2, settled=None, day="11")
+    book.sync("2026-09-20")
+    sale(book, 2, day="11")
+    sale(book, 3, booked=None, day="14")
+    book.sync("2026-09-22")
+    assert chat.messages[1]["title"] == "Acme: 1 new alert, 1 cleared alert"
+    assert "stale_feed: The ledger" in chat.messages[1]["message"].partition("Cleared")[0]
+
+
 def test_a_message_that_failed_goes_with_the_next_to_that_address_alone(book, chat, monkeypatch):
     with serving(other := Webhook()) as place:
         monkeypatch.setenv("CHAT", f"{os.environ['CHAT']} json://{place}/other")
@@ -115,5 +125,5 @@ def test_a_run_or_report_that_fails_is_told_and_clears_nothing(book, chat, monke
     monkeypatch.setattr(notebooks_report, "write_report", refuse)
     assert book.sync(DAY).new_breaks == []
     assert chat.messages[2]["message"] == (
-        "New alerts:\n- report_failed: No room.\nCleared:\n- run_failed"
+        "New alerts:\n- report_failed: No room.\nCleared:\n- run_failed: the run"
     )

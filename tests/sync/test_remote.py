@@ -115,6 +115,9 @@ def test_sftp(sshd, tmp_path, monkeypatch):
         assert said in failures(synced)[0] and not synced.ingested
         assert_kept_out("hunter2", book, synced)
     trust(sshd, "host.pub")
+    (Path.home() / ".ssh/id_ed25519").unlink()
+    assert "did not accept the login" in failures(book.sync(DAY))[0]
+    trust(sshd, "host.pub")
     (out / "0.csv").write_text(export(2))
     (out / "0.csv").chmod(0)
     synced = book.sync(DAY)
