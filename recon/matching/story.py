@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from recon.matching.inputs import SIDES
 from recon.matching.result import Result
 from recon.matching.work import sql
 from recon.model.errors import InputError
@@ -37,6 +38,7 @@ def hold_case_rows(result: Result) -> None:
 
 def gather(result: Result, asked: str) -> Facts:
     """It leaves the rows in the tables ``story_entries`` and ``story_lines``."""
+    result.snapshot.check_ahead(SIDES, rows=True)
     con = result.with_pairs()
     bind(con, asked=asked.strip(), most=MOST_ROWS)
     if not _ask_cases(con, "cases WHERE break_id = getvariable('asked')"):

@@ -1,5 +1,13 @@
 -- Which rows, not yet found, have one of the hashes? One row a leg or a line.
-CREATE OR REPLACE TABLE nominated_entries AS
+-- The transactions are tables of their own, so that the planner knows how few they are.
+CREATE OR REPLACE TABLE named_transactions AS
+FROM unsought_hashes
+UNION
+SELECT transaction_hash FROM finder_legs WHERE ref_hash IN (FROM unsought_hashes)
+UNION
+SELECT transaction_hash FROM finder_legs WHERE id_hash IN (FROM unsought_hashes);
+
+CREATE OR REPLACE TABLE nominated_transactions AS
 WITH RECURSIVE
 corrections AS MATERIALIZED (
     SELECT
@@ -10,18 +18,15 @@ corrections AS MATERIALIZED (
 ),
 
 chain(hash) AS (
-    (
-        FROM unsought_hashes
-        UNION
-        SELECT transaction_hash FROM finder_legs WHERE ref_hash IN (FROM unsought_hashes)
-        UNION
-        SELECT transaction_hash FROM finder_legs WHERE id_hash IN (FROM unsought_hashes)
-    )
+    FROM named_transactions
     UNION
     SELECT other FROM chain JOIN corrections USING (hash)
 )
 
-SELECT row_id FROM finder_legs WHERE transaction_hash IN (FROM chain)
+FROM chain;
+
+CREATE OR REPLACE TABLE nominated_entries AS
+SELECT row_id FROM finder_legs WHERE transaction_hash IN (FROM nominated_transactions)
 EXCEPT
 SELECT row_id FROM found_entries;
 
