@@ -19,9 +19,10 @@ SELECT * EXCLUDE (moved, is_converted) REPLACE (
             THEN concat('gross ', read_shown(amount, currency), ' less fee ',
                 read_shown(coalesce(fee, 0), currency), ' is not the stated net, ',
                 read_shown(net, currency), '. Export the file again, or correct the row.')
-        WHEN amount > 0 AND kind = 'payout'
+        WHEN amount > 0 AND kind = 'payout' AND payout_id IS NULL
             THEN concat('a payout of ', read_shown(amount, currency), ' is positive. A payout ',
-                'leaves the gateway, so write it negative; one that came back is an adjustment.')
+                'leaves the gateway, so write it negative; one that came back is an adjustment. ',
+                'If the gateway drew on the bank, give the row its payout_id.')
         WHEN original_amount <> 0 AND original_currency IS NULL
             THEN concat('original_amount ', original_amount, ' has no original_currency. Add it.')
     END AS problem

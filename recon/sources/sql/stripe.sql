@@ -24,7 +24,6 @@ FROM (
     SELECT
         *,
         CASE
-            WHEN kind = 'payout' AND amount > 0 THEN 'adjustment'
             WHEN kind <> 'adjustment' THEN kind
             -- The history has types only: there a dispute is an adjustment,
             -- and an old payout a transfer.
