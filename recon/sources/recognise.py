@@ -1,6 +1,7 @@
 """Which format a header belongs to, and what to tell the user when it belongs to none."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeVar
 
@@ -13,6 +14,7 @@ from recon.sources.reading import Request, feed_table, shown
 Place = TypeVar("Place")
 
 _COLUMNS_LISTED = 60
+_DATE = re.compile(r"\d{1,4}[-./]\d\d?[-./]\d{2,4}\b")
 _STARTER_ROLES = {
     "ledger": ("transaction_id", "occurred_at", "account", "amount", "currency", "external_ref"),
     "settlements": ("reported_at", "external_ref", "kind", "amount", "fee", "currency"),
@@ -87,6 +89,11 @@ def _unknown(request: Request, nearest: Plan | None, widest: Header) -> InputErr
                 f"{name} has the columns of the {other.name} table, not of {schema.name}. "
                 f"Load it with `recon ingest {other.name}`."
             )
+    if any(map(_DATE.match, widest.names.values())) and not (nearest and _closeness(nearest) >= 2):
+        return InputError(
+            f"{name} has no header row: where one should be, it has {_listed(widest)}. Add a "
+            "first line that names its columns, such as Date, Description and Amount."
+        )
     is_near = nearest is not None and (_closeness(nearest) >= 2 or request.options.mapping)
     if nearest is None or not is_near:
         return InputError(

@@ -1,7 +1,6 @@
 """Amounts and currencies as people write them, respelled plainly or refused."""
 
-from recon.model.errors import InputError
-from recon.model.money import exponents, to_minor
+from recon.model.money import exponents
 from recon.model.sql import Connection, bind
 from recon.sources import cells, dates, limits
 from recon.sources.plan import MONEY, STEPS, TIMES, Cell, Plan, Table
@@ -117,14 +116,11 @@ def _money_problem(con: Connection, plan: Plan, cell: Cell, row: int, name: str)
             f"{example}, or change decimal_mark."
         )
     if cell.type == "major":
-        try:
-            to_minor(plain, code)
-        except InputError as error:
-            if "fraction" in str(error):
-                return (
-                    f", a fraction of a minor unit: {code} has {exponents()[code]} decimals. "
-                    "Nothing is rounded, so correct it at its source."
-                )
+        if len(plain.partition(".")[2].rstrip("0")) > exponents()[code]:
+            return (
+                f", a fraction of a minor unit: {code} has {exponents()[code]} decimals. "
+                "Nothing is rounded, so correct it at its source."
+            )
     elif "." in plain:
         return (
             ", but this column is in whole minor units, with no fraction of a minor unit: write "

@@ -135,3 +135,16 @@ def test_a_wrong_answer_is_named(deposits):
     assert "columns.way, in [bank], is not one of" in deposits.refusal(
         SPARKASSE, columns={"way": "x"}
     )
+
+
+def test_a_file_with_no_header_is_refused_for_that(deposits):
+    text = "12/10/2026,Rent,331.63,debit\n12/13/2026,Stripe,943.34,credit\n"
+    assert "has no header row" in deposits.refusal(text)
+
+
+def test_a_dutch_download_with_a_letter_for_the_direction(deposits):
+    rows = deposits(
+        "Rekeningnummer;Valutacode;CreditDebet;Bedrag;Omschrijving;Boekdatum\n"
+        "NL01;EUR;D;27,75;Huur;21-06-2026\nNL01;EUR;C;2500;Stripe;22-06-2026\n"
+    )
+    assert (rows.of("amount"), rows.of("account")) == ([-2775, 250000], ["NL01"] * 2)
