@@ -28,6 +28,7 @@ _PAYOUTS = {
     "implied": "is implied by its {lines}; the export has no row for it, so it is not proven",
     "covered": "has no member list; the running balance covers it",
     "pending": "has not been paid yet and holds {lines} so far",
+    "missing": "is named by {lines}, but its own row is overdue",
     "opening": "is partly paid from the opening balance",
     "open_item": "is off by exactly one open item, on which that is reported",
     "mismatch": "does not equal its {lines}",

@@ -8,6 +8,7 @@ from recon.matching.work import Work
 from recon.model.money import format_money
 from recon.model.sql import bind, records
 from recon.store import rereading, unclassed
+from recon.store.finding import Finder
 from recon.store.snapshot import Snapshot
 from recon.store.tables import Tables
 
@@ -15,7 +16,8 @@ from recon.store.tables import Tables
 def row_alerts(work: Work, tables: Tables) -> list[Alert]:
     """The alerts that no decision can change."""
     gaps = [*_unknown_accounts(work), *_statement_gaps(work)] if "a bank" in work.present else []
-    return [*_wrong_references(work, tables), *gaps, *_drifts(work), *_old_holds(work)]
+    settings = [*_wrong_references(work, tables), *_wrong_bank_accounts(work, tables)]
+    return [*settings, *gaps, *_drifts(work), *_old_holds(work)]
 
 
 def reading_alerts(snapshot: Snapshot, tables: Tables, as_of: datetime) -> Iterator[Alert]:
@@ -74,6 +76,22 @@ def _wrong_references(work: Work, tables: Tables) -> Iterator[Alert]:
                 f"{column['sampled']:,} unmatched ones would by {column['name']}. Set "
                 f'reference_column = "{column["name"]}" under [gateways.{feed["gateway"]}].',
             )
+
+
+def _wrong_bank_accounts(work: Work, tables: Tables) -> Iterator[Alert]:
+    work.need("unbanked_payouts")
+    if "unbanked_payouts" not in work.present:
+        return
+    work.con.execute("CREATE VIEW payout_ids AS SELECT transaction_id FROM unbanked_payouts")
+    Finder(tables).seek("payout_ids")
+    work.con.execute("CREATE TABLE payout_entries AS FROM found_entries")
+    for found in work.rows("wrong_bank_account"):
+        yield Alert(
+            "wrong_bank_account",
+            f"No payout of {found['gateway']} is booked to {' or '.join(found['bank_accounts'])}: "
+            f"they go to {', '.join(found['accounts'])}. If that is right, name it in "
+            f"bank_account under [gateways.{found['gateway']}]; otherwise correct those entries.",
+        )
 
 
 def _statement_gaps(work: Work) -> Iterator[Alert]:

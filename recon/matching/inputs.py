@@ -16,7 +16,7 @@ from recon.model.schemas import TableName
 from recon.model.settings import Settings
 from recon.model.sql import Connection, bind, bind_rows, create_table
 from recon.store.files import fingerprint
-from recon.store.manifest import STATEMENT_SHAPE
+from recon.store.manifest import PENDING, STATEMENT_SHAPE
 from recon.store.snapshot import Snapshot
 
 SIDES: tuple[TableName, ...] = ("ledger", "settlements")
@@ -131,6 +131,7 @@ def load_settings(con: Connection, snapshot: Snapshot, unmatched: Sequence[Unmat
     create_table(con, "unmatched", unmatched, dict.fromkeys(names, _TEXT))
     _load_openings(con, settings)
     _load_balances(con, snapshot)
+    _load_late_parts(con, snapshot)
 
 
 def load_rulings(con: Connection, rulings: Sequence[Ruling]) -> None:
@@ -223,3 +224,15 @@ def _load_balances(con: Connection, snapshot: Snapshot) -> None:
     ]
     shape = {"gateway": _TEXT, "currency": _TEXT, "day": "DATE", "amount": _MONEY}
     create_table(con, "typed_balances", reported, shape)
+
+
+def _load_late_parts(con: Connection, snapshot: Snapshot) -> None:
+    """Each part that came after a close, with the last day that was closed by then."""
+    closes = snapshot.journal.events("close", upto=snapshot.seq)
+    came = {b.part.number: b.id for b in snapshot.manifest.batches.values() if b.part}
+    rows = [
+        {"part": part, "closed_to": max(ends)}
+        for part, seq in (came | {PENDING: snapshot.seq + 1}).items()
+        if (ends := [close.body["period_end"] for close in closes if close.seq < seq])
+    ]
+    create_table(con, "late_parts", rows, {"part": "BIGINT", "closed_to": "DATE"})

@@ -31,7 +31,7 @@ class Step:
 _STEPS = [
     # How far each feed reaches
     Step("feeds/unused_accounts", "accounts_ever gateways line_totals", "query"),
-    Step("feeds/calendar_days", "ledger_totals line_totals opening_items", "query"),
+    Step("feeds/calendar_days", "bank_rows ledger_totals line_totals opening_items", "query"),
     Step("feeds/reach_of", "", "macro"),
     Step("feeds/feeds", "gateways ledger_totals line_totals reach_of"),
     Step("feeds/stated_balances", "statements typed_balances"),
@@ -152,7 +152,11 @@ _STEPS = [
     Step("checks/fee_groups", "fee_readings flows gateways running_balances"),
     Step("checks/explained_gaps", "fee_groups open_items payout_gaps"),
     Step("checks/gateway_payouts", "by_hand explained_gaps outcomes payout_gaps"),
-    Step("checks/payout_cases", "gateway_payouts"),
+    Step("checks/awaited_payouts", "calendar feeds open_items payout_sums"),
+    Step("checks/payout_cases", "awaited_payouts gateway_payouts"),
+    Step("checks/distant_lines", "outcomes"),
+    Step("checks/misdated_pairs",
+         "gateways gross_items known_buckets late_parts verdicts", only_with="distant_lines"),
     Step("checks/fee_differences",
          "by_hand calendar explained_gaps fee_groups feeds gateway_payouts gateways item_cases "
          "payout_sums reported_lines"),
@@ -170,15 +174,22 @@ _STEPS = [
     Step("checks/bank_payouts",
          "bank_lines bank_reach deposits expected_deposits statement_gaps", only_with="a bank"),
     Step("checks/deposit_cases", "bank_payouts", only_with="a bank"),
-    Step("checks/other_bank_lines", "bank_lines deposits", only_with="a bank"),
+    Step("checks/stray_deposits",
+         "balances bank_lines bank_payouts calendar deposits expected_deposits feeds "
+         "gateway_payouts gateways gross_items line_totals verdicts", only_with="a bank"),
+    Step("checks/other_bank_lines", "bank_lines deposits stray_deposits", only_with="a bank"),
+    Step("checks/booked_payouts",
+         "bank_lines bank_payouts filed_legs gateway_payouts gross_items verdicts"),
+    Step("checks/misbooked_payouts", "booked_payouts", "view"),
     Step("checks/banked_lines", "bank_lines deposits expected_deposits", only_with="a bank"),
     Step("checks/cases",
          "balance_cases deposit_cases fee_cases fee_differences item_cases known_buckets "
-         "opening_cases other_bank_lines over_refunds payout_cases"),
+         "misbooked_payouts misdated_pairs opening_cases other_bank_lines over_refunds "
+         "payout_cases"),
     Step("checks/proof", "balances bridge_parts cases known_buckets line_totals outcomes", "query"),
 
     # What a run shows. The views follow people's decisions
-    Step("results/payout_facts", "bank_payouts gateway_payouts"),
+    Step("results/payout_facts", "awaited_payouts bank_payouts gateway_payouts"),
     Step("results/lags", "calendar flows"),
     Step("results/fx_residue", "bulk_totals outcomes"),
     Step("results/settled_sums", "flows"),
@@ -186,7 +197,8 @@ _STEPS = [
     Step("results/decided", "cases decided_of"),
     Step("results/line_sums", "outcomes settled_sums", "view"),
     Step("results/bridge", "bridge_parts decided", "view"),
-    Step("results/bank_bridge", "cases decided payout_facts", "view"),
+    Step("results/bank_bridge_items", "cases decided payout_facts", "view"),
+    Step("results/bank_bridge", "bank_bridge_items", "view"),
     Step("results/payouts", "decided payout_facts", "view"),
     Step("results/buckets", "decided line_sums", "view"),
     Step("results/open_cases", "cases decided", "view"),
@@ -211,6 +223,8 @@ _STEPS = [
     Step("alerts/fx_drift", "fx_residue line_totals", "query"),
     Step("alerts/old_hold", "gateways outcomes", "query"),
     Step("alerts/unknown_account", "bank_reach gateways", "query"),
+    Step("alerts/unbanked_payouts", "booked_payouts"),
+    Step("alerts/wrong_bank_account", "gateways payout_entries unbanked_payouts", "query"),
     Step("alerts/mostly_unmatched", "flows", "query"),
     Step("alerts/unmatched_sample", "open_items"),
     Step("alerts/wrong_reference", "open_items sampled_lines", "query"),

@@ -34,10 +34,25 @@ CREATE MACRO is_brought(feed, code, day) AS (
     day < getvariable('start') AND list_contains(getvariable('fees_stated'), code || feed)
 ) IS TRUE;
 
+-- Is this a case of a bank line that no payout has?
+CREATE MACRO is_bank_line(bucket) AS bucket IN ('other_bank_line', 'unexplained_deposit');
+
 -- The words of a bank line's text.
 CREATE MACRO tokens_of(text) AS
     list_filter(regexp_split_to_array(upper(text), '[^\pL\pN_]+'), lambda token: token <> '');
 CREATE MACRO phrase_of(tokens) AS ' ' || array_to_string(tokens, ' ') || ' ';
+-- Those that tell one payer from another: no ids, months, or words that any transfer may have.
+CREATE MACRO telling_words(tokens) AS list_sort(list_distinct(list_filter(
+    tokens,
+    lambda token: regexp_full_match(token, '\pL{3,}') AND NOT regexp_full_match(
+        token,
+        'ACH|BACS|BANK|BGC|CARD|CCD|CREDIT|DEBIT|DEFAULT|DEPOSIT|DIRECT|EFT|ELECTRONIC|FASTER|FPI|'
+        || 'FROM|GATEWAY|INCOMING|MAIN|MOBILE|ONLINE|PAYMENTS?|PPD|RECEIVED|REF|SEPA|SHOP|THE|'
+        || 'TRANSFER|WEB|WIRE|EREF|SVWZ|GUTSCHRIFT|(Ü|UE)BERWEISUNG|VIR|VIREMENT|OVERBOEKING|'
+        || 'BONIFICO|TRANSFERENCIA|JAN(UARY)?|FEB(RUARY)?|MAR(CH)?|APR(IL)?|MAY|JUNE?|JULY?|'
+        || 'AUG(UST)?|SEP(TEMBER)?|OCT(OBER)?|NOV(EMBER)?|DEC(EMBER)?'
+    )
+)));
 
 CREATE MACRO money(amount, currency) AS
     CASE WHEN amount < 0 THEN '-' ELSE '' END

@@ -13,6 +13,8 @@ _BANK = [name for name, bucket in BUCKETS.items() if bucket.matches_with == "ban
 # What a case's ledger_amount and gateway_amount are, where they are not the two sides' own.
 _SIDES = {
     "payout_mismatch": ("Its lines net to", "Paid out"),
+    "missing_payout": ("Its lines net to", "Paid out"),
+    "payout_misbooked": ("On the bank account", "Paid out"),
     "fee_mismatch": ("Fees booked", "Fees charged"),
     "over_refund": ("Refunded", "Charged"),
     "balance_mismatch": ("The lines sum to", "Reported balance"),

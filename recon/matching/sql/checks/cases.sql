@@ -3,6 +3,8 @@ WITH raised AS (
     FROM item_cases
     UNION ALL BY NAME FROM over_refunds
     UNION ALL BY NAME FROM payout_cases
+    UNION ALL BY NAME FROM misbooked_payouts
+    UNION ALL BY NAME FROM misdated_pairs
     UNION ALL BY NAME FROM fee_cases
     UNION ALL BY NAME FROM balance_cases
     UNION ALL BY NAME FROM opening_cases

@@ -38,7 +38,9 @@ described AS (
             'day': day::VARCHAR,
             'due': due::VARCHAR,
             'feed': waits_on,
-            'detail': detail
+            'detail': detail,
+            'booked_on': split_part(detail, '/', 1),
+            'reported_on': split_part(detail, '/', 2)
         } AS words,
         [
             kind,

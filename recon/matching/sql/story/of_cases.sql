@@ -1,6 +1,6 @@
 -- Which references and ids do the cases in `asked_cases` name? One row each.
 CREATE OR REPLACE TABLE asked_refs AS
-SELECT external_ref AS ref FROM asked_cases WHERE bucket <> 'other_bank_line' AND ref IS NOT NULL
+SELECT external_ref AS ref FROM asked_cases WHERE NOT is_bank_line(bucket) AND ref IS NOT NULL
 UNION
 SELECT ref FROM outcomes SEMI JOIN asked_cases USING (break_id) WHERE ref IS NOT NULL;
 

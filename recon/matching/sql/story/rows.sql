@@ -45,7 +45,7 @@ FROM story_judged WHERE NOT is_open AND break_id IN (SELECT break_id FROM story_
 CREATE OR REPLACE TABLE story_cases AS
 FROM cases
 WHERE break_id IN (SELECT break_id FROM story_outcomes) OR break_id = getvariable('asked')
-    OR (external_ref IN (FROM asked_refs) AND bucket <> 'other_bank_line')
+    OR (external_ref IN (FROM asked_refs) AND NOT is_bank_line(bucket))
     OR line_id IN (SELECT settlement_line_id FROM story_lines UNION ALL FROM asked_ids)
 UNION ALL BY NAME
 SELECT *, false AS is_break FROM cases_of(story_explained);

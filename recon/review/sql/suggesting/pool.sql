@@ -36,13 +36,13 @@ items AS (
     -- A payout may wait a week for others to join it. A deposit that names one payout and brings
     -- more offers its surplus.
     SELECT
-        break_id, gateway, '', (bucket IN ('other_bank_line', 'bank_mismatch'))::INT AS side,
+        break_id, gateway, '', (is_bank_line(bucket) OR bucket = 'bank_mismatch')::INT AS side,
         bucket,
         currency, CASE side WHEN 0 THEN difference ELSE -difference END,
         CASE WHEN bucket <> 'bank_mismatch' THEN external_ref END, detail, occurred_at,
         coalesce(due + 7, day_of(occurred_at)), is_break OR side = 1
     FROM open_cases
-    WHERE bucket IN ('missing_in_bank', 'deposit_in_transit', 'other_bank_line')
+    WHERE bucket IN ('missing_in_bank', 'deposit_in_transit') OR is_bank_line(bucket)
         OR (bucket = 'bank_mismatch' AND difference < 0)
 )
 

@@ -10,6 +10,6 @@ SELECT
     sum(fees) AS fees,
     sum(amount) AS amount
 FROM payouts
-WHERE status NOT IN ('pending', 'before_start')
+WHERE status NOT IN ('pending', 'missing', 'before_start')
 GROUP BY ALL
 ORDER BY gateway, currency

@@ -11,6 +11,6 @@ FROM payouts AS payout
 LEFT JOIN (
     SELECT DISTINCT gateway, currency, payout_id FROM open_cases WHERE bucket = 'fee_mismatch'
 ) AS fee_break USING (gateway, currency, payout_id)
-WHERE status NOT IN ('pending', 'before_start')
+WHERE status NOT IN ('pending', 'missing', 'before_start')
 ORDER BY has_break DESC, paid_at DESC, gateway, payout.payout_id, currency
 LIMIT $rows
