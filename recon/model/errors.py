@@ -1,5 +1,9 @@
 """The errors a user is meant to read. Anything else that escapes is a bug."""
 
+import errno
+
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
 
 class ReconError(Exception):
     """Carries a message that says what is wrong, where, and what to do about it."""

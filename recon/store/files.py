@@ -1,6 +1,5 @@
 """Immutable files: staged, synced, named by their content and checked before they are read."""
 
-import errno
 import hashlib
 import os
 import re
@@ -14,10 +13,11 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from weakref import WeakValueDictionary
 
+import duckdb
 import xxhash
 from msgspec import Struct
 
-from recon.model.errors import DamagedBookError, InputError, ReconError
+from recon.model.errors import NO_ROOM, DamagedBookError, InputError, ReconError
 from recon.model.ownership import handed_over, make_folder
 
 # Files already found whole by this process, with the state that they had then.
@@ -194,18 +194,23 @@ def writing(folder: Path) -> Iterator[None]:
 
 
 def disk_full(error: Exception, where: object) -> DiskFullError | None:
-    """Python, DuckDB, Polars and Arrow each have an error for a full disk, around the same words.
-
-    A reader may have taken it for a fault of its file, so the cause of an error counts too.
-    """
-    said = f"{error} {error.__context__}"
-    for reason in map(os.strerror, (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)):
-        if reason in said:
+    """A reader may have taken a full disk for a fault of its file, so the cause counts too."""
+    for code in NO_ROOM:
+        if _has_errno(error, code) or _has_errno(error.__context__, code):
             return DiskFullError(
-                f"There is no room to write: {reason}. The book is intact. Make free space for "
-                f"{where} and for {tempfile.gettempdir()}, then try again."
+                f"There is no room to write: {os.strerror(code)}. The book is intact. Make free "
+                f"space for {where} and for {tempfile.gettempdir()}, then try again."
             )
     return None
+
+
+def _has_errno(error: BaseException | None, code: int) -> bool:
+    if isinstance(error, OSError) and error.errno:
+        return error.errno == code
+    # DuckDB and Polars keep no errno, only the system's own text for it.
+    is_polars = type(error).__module__ == "polars.exceptions"
+    is_io = is_polars or isinstance(error, OSError | duckdb.IOException)
+    return is_io and os.strerror(code) in str(error)
 
 
 def remove_abandoned(folders: Iterable[Path], days: int = 1) -> None:

@@ -187,3 +187,9 @@ def test_the_same_id_at_two_gateways_is_two_lines(tmp_path):
     assert book.reconcile(END).line_counts == {"matched": 2}
     with pytest.raises(recon.InputError, match=r"Say which gateway. recon.toml has a, b"):
         book.ingest_settlements(gateway(LINE))
+
+
+def test_a_cell_that_reads_like_a_full_disk_is_only_a_bad_cell(tmp_path):
+    (file := tmp_path / "bank.csv").write_text("Date,Amount,Currency\nFile too large,1.00,USD\n")
+    with pytest.raises(recon.InputError, match="row 2: 'File too large' is not a date"):
+        recon.init(tmp_path / "book").ingest_bank(file)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from recon.model.errors import InputError, RefusedError
+from recon.model.errors import NO_ROOM, InputError, RefusedError
 from recon.model.money import format_money
 from recon.model.schemas import LEDGER
 from recon.model.settings import Ledger
@@ -60,6 +60,8 @@ def pull(con: Connection, url: str, out: Path, settings: Ledger, held: str | Non
             days = _days_to_fetch(con, cursor, entries, held, settings) if held else None
             fetched = _fetch(cursor, entries, days, out)
     except (dbapi.Error, pa.ArrowException, OSError, UnicodeError) as error:
+        if isinstance(error, OSError) and error.errno in NO_ROOM:
+            raise
         reason = str(error)
         if getattr(error, "sqlstate", None) == _LOCK_NOT_AVAILABLE:
             remedy = "Another session has locked the ledger's tables. Pull again when it is done."
