@@ -38,6 +38,8 @@ class Ingested(Page):
     left_out: list[LeftOut]
     unclassed: list[UnclassedWord]
     notes: list[str]  # what became of its files when they were read again
+    removed: int
+    changes: list[str]
 
     @classmethod
     def of(cls, batch: Batch) -> Ingested:
@@ -56,6 +58,8 @@ class Ingested(Page):
             [LeftOut(*reason) for reason in reasons.most_common()],
             words_of(batch),
             notes_of(batch),
+            batch.removed,
+            list(batch.changes),
         )
 
     @property
@@ -63,10 +67,12 @@ class Ingested(Page):
         return self.files[0] if len(self.files) == 1 else counted(len(self.files), "file")
 
     def blocks(self) -> list[Block]:
+        removed = f"{self.removed:,} removed, " if self.removed else ""
         blocks: list[Block] = [
             f"Batch {self.batch}, {self.table} from {self.origin} ({', '.join(self.formats)}): "
             f"{counted(self.added, 'row')} added, {self.updated:,} updated, "
-            f"{self.skipped:,} already held."
+            f"{removed}{self.skipped:,} already held.",
+            *(f"Changed: {change}." for change in self.changes),
         ]
         if self.left_out:
             title = f"Left out {counted(sum(r.rows for r in self.left_out), 'row')}:"

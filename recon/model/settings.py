@@ -82,6 +82,7 @@ class Gateway(ReadOptions, frozen=True, kw_only=True, forbid_unknown_fields=True
 class Ledger(ReadOptions, frozen=True, kw_only=True, forbid_unknown_fields=True):
     external: bool = False
     extract: bool = False
+    supersede: bool = False
     fx_rounding_account: str = "fx_rounding"
     fx_gain_loss_account: str = "fx_gain_loss"
     refund_accounts: tuple[str, ...] | None = None

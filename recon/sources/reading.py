@@ -42,6 +42,7 @@ class Statement:
 class Report:
     """An accounting package's word on some days and accounts: these entries, and no others."""
 
+    source: str
     first_day: date
     last_day: date
     accounts: tuple[str, ...]

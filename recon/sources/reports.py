@@ -32,7 +32,7 @@ def complete(
     if plan.sections:
         is_partial = is_partial or any(openings.values()) or STEPS.value(con, "lacks_legs")
     stated = tuple((*place, amount) for place, amount in openings.items() if amount is not None)
-    return Report(first_day, last_day, tuple(found["accounts"]), stated, is_partial)
+    return Report(request.name, first_day, last_day, tuple(found["accounts"]), stated, is_partial)
 
 
 def _make_journals(con: Connection, plan: Plan) -> dict[str, int]:

@@ -13,8 +13,9 @@ from recon.model.sql import Steps, bind_rows, create_table
 from recon.sources.reading import READERS_VERSION, Report, Request, Statement
 from recon.store import indexes
 from recon.store.files import Stage, fingerprint
-from recon.store.manifest import STATEMENT_SHAPE, Batch, Part
+from recon.store.manifest import STATEMENT_SHAPE, Batch, Part, Source
 from recon.store.merge import describe, merge
+from recon.store.reexports import Export
 from recon.store.snapshot import Snapshot
 from recon.store.tables import PROVENANCE, Tables, write_parquet
 from recon.store.totals import load_totals
@@ -70,8 +71,10 @@ class Builder:
         if batch.table == "bank":
             _refuse_renamed(self._tables(feed), new, [*self.held, batch])
         self.state.step = "checking ids"
-        merged = merge(self._tables(feed), self.stage, batch.table, new, batch.supersede)
-        part = merged.part if new.count else None
+        if export := self._export(batch, new):
+            export.refuse_rivals(self._tables(feed))
+        merged = merge(self._tables(feed), self.stage, batch.table, new, batch.supersede, export)
+        part = merged.part if new.count or merged.removed else None
         if part:
             self.state.step = "checking sums"
             self._check(self._tables([*feed, part]), batch, part)
@@ -87,10 +90,28 @@ class Builder:
             added=merged.added,
             updated=merged.updated,
             skipped=new.count - merged.added - merged.updated,
+            is_whole=export is not None,
+            removed=merged.removed,
+            changes=merged.changes,
             overlaps=merged.overlaps,
         )
         self.held.append(batch)
         return batch
+
+    def _export(self, batch: Batch, new: Part) -> Export | None:
+        """None where the batch makes no claim to be whole.
+
+        A database is pulled by days, and proves those itself. A plain file that comes a second
+        time is no new export. A batch that is read again is asked nothing that it was not at first.
+        """
+        if batch.table != "ledger" or batch.posted or any(map(_is_pull, batch.sources)):
+            return None
+        if batch.id:
+            is_whole = batch.is_whole
+        else:
+            is_whole = batch.supersede or bool(batch.reports) or not is_held(batch, self.held)
+        may_remove = batch.supersede or bool(batch.id)
+        return Export(new, batch.reports, may_remove) if is_whole else None
 
     def _read(self, batch: Batch) -> tuple[Batch, Part]:
         """Parquet that looks canonical is taken as it is, unless decoding finds fault with it."""
@@ -168,6 +189,16 @@ class Builder:
     def tables(self, batch: Batch) -> Tables:
         """Views of the batch's feed as it stands so far."""
         return self._tables([b.part for b in self.held if b.part and _feed(b) == _feed(batch)])
+
+
+def is_held(batch: Batch, held: list[Batch]) -> bool:
+    """Whether each of its files has come before."""
+    known = {source.sha256 for other in held for source in other.sources}
+    return all(source.sha256 in known for source in batch.sources)
+
+
+def _is_pull(source: Source) -> bool:
+    return source.name.startswith("postgresql://")
 
 
 def _feed(batch: Batch) -> tuple[TableName, str | None]:

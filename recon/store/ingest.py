@@ -17,7 +17,7 @@ from recon.model.progress import progress
 from recon.model.schemas import TableName
 from recon.model.sql import Steps, create_table
 from recon.store import indexes, rereading
-from recon.store.batches import Builder
+from recon.store.batches import Builder, is_held
 from recon.store.files import staging
 from recon.store.inputs import Inputs, keep_inputs
 from recon.store.manifest import Batch, Part, Rewrite, Source
@@ -82,7 +82,10 @@ def ingest(
                 move_posts(store)
             snapshot = current(store)
             builder = Builder(snapshot, stage, snapshot.manifest.of(table), state, must_balance)
-            batch = builder.build(draft)
+            # An old export that is still in the inbox must not undo a newer one.
+            follows = table == "ledger" and snapshot.settings.ledger.supersede and not posted
+            follows = follows and not is_held(draft, builder.held)
+            batch = builder.build(replace(draft, supersede=supersede or follows))
             if earlier := _same_as(snapshot, batch):
                 return replace(batch, id=earlier.id)
             tables = builder.tables(batch)

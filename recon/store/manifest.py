@@ -95,6 +95,9 @@ class Batch(Struct, frozen=True, kw_only=True):
     added: int = 0
     updated: int = 0
     skipped: int = 0
+    is_whole: bool = False  # it was taken as the whole truth for its dates and accounts
+    removed: int = 0
+    changes: tuple[str, ...] = ()  # of the held entries that it superseded, in words
     overlaps: bool = False
     readers_version: int = 0
     default_zone: str | None = "UTC"  # of times that name none: only release 0.1.0 assumed one

@@ -11,6 +11,7 @@ from recon.model.sql import Connection, Steps, bind
 from recon.store import indexes
 from recon.store.files import File, Stage
 from recon.store.manifest import Part
+from recon.store.reexports import Export, changes
 from recon.store.tables import PROVENANCE, Tables, scan, write_parquet
 
 _steps = Steps(__file__)
@@ -25,6 +26,8 @@ class Merged:
     added: int
     updated: int = 0
     overlaps: bool = False
+    removed: int = 0
+    changes: tuple[str, ...] = ()
 
 
 def describe(
@@ -40,15 +43,26 @@ def describe(
     return replace(like, rows=file, columns=columns, **extent)
 
 
-def merge(tables: Tables, stage: Stage, table: TableName, new: Part, supersede: bool) -> Merged:
-    """``tables`` shows the rows already held by the feed that ``new`` belongs to."""
+def merge(
+    tables: Tables,
+    stage: Stage,
+    table: TableName,
+    new: Part,
+    supersede: bool,
+    export: Export | None,
+) -> Merged:
+    """``tables`` shows the rows already held by the feed that ``new`` belongs to.
+
+    With ``export``, held entries that ``new`` ought to have and lacks are refused, or removed.
+    """
     con, repeats_ids = tables.con, indexes.checks_of(tables, table, new).repeats_ids
     if not tables.parts(table) and not repeats_ids:
         return Merged(new, new.count)
     indexes.index_view(tables, table, "new_index", [(new,)])
     indexes.index_view(tables, table, "held_index")
     shares_ids = _steps.value(con, "shared_rows", repeats_ids=repeats_ids)
-    if not shares_ids and not (table == "ledger" and _steps.value(con, "adds_legs")):
+    restates = export and export.reports and export.covered(tables)
+    if not (shares_ids or restates or (table == "ledger" and _steps.value(con, "adds_legs"))):
         return Merged(new, new.count)
 
     schema = SCHEMAS[table]
@@ -57,10 +71,22 @@ def merge(tables: Tables, stage: Stage, table: TableName, new: Part, supersede: 
     bind(con, supersede=supersede, id_column=schema.id, columns=list(schema.columns))
     _steps.run(con, "versions")
     _steps.run(con, f"{table}_combined")
-    _refuse_conflicts(con, table)
+    conflict = _first_conflict(con, table)
+    removed = export.find_dropped(tables) if export else 0
+    if removed and export and not export.may_remove:
+        raise ChangedRowError(
+            f"{new.source} no longer has all that the book holds for its dates and accounts: "
+            f"{'; '.join(changes(tables))}."
+        )
+    if conflict:
+        raise ChangedRowError(conflict)
     (counts,) = _steps.rows(con, "outgoing")
-    if not counts["added"] and not counts["updated"]:
+    if not counts["added"] and not counts["updated"] and not removed:
         return Merged(None, 0, overlaps=True)
+    told = changes(tables) if removed or (export and supersede and counts["updated"]) else ()
+    if removed:
+        con.execute("INSERT INTO retired SELECT row_id FROM dropped")
+        con.execute("INSERT INTO held_rows BY NAME FROM dropped")
 
     order = "row_id"
     if table == "ledger":
@@ -75,14 +101,15 @@ def merge(tables: Tables, stage: Stage, table: TableName, new: Part, supersede: 
     if numbers:
         write_parquet(con, "FROM retired ORDER BY row_id", path := stage.new_path())
         part = replace(part, replaced=stage.add(path), replaces=tuple(n for (n,) in numbers))
-    return Merged(part, counts["added"], counts["updated"], overlaps=True)
+    return Merged(part, counts["added"], counts["updated"], True, removed, told)
 
 
-def _refuse_conflicts(con: Connection, table: TableName) -> None:
+def _first_conflict(con: Connection, table: TableName) -> str | None:
+    """How a row differs from the held one. Two versions within the batch are refused here."""
     schema = SCHEMAS[table]
     versions = _steps.rows(con, "first_conflict")
     if not versions:
-        return
+        return None
     differing = [
         column
         for column in schema.columns
@@ -101,7 +128,7 @@ def _refuse_conflicts(con: Connection, table: TableName) -> None:
         f"{'; '.join(described(version) for version in versions)}.{others}"
     )
     if not first["among_new"]:
-        raise ChangedRowError(problem)
+        return problem
     raise InputError(
         f"{problem} Each id may name one row: correct the file, or leave out the outdated one."
     )
