@@ -72,6 +72,7 @@ def _states(snapshot: Snapshot) -> Iterator[_State]:
 def _traced(sealed: str) -> dict[str, Any]:
     tables = json.loads(sealed)
     prefixed = {"": tables, "ledger.": tables["ledger"], "review.": tables["review"]}
+    prefixed["bank."] = tables["bank"]
     prefixed |= {f"gateways.{name}.": table for name, table in tables["gateways"].items()}
     return {
         prefix + key: value

@@ -6,7 +6,7 @@ from datetime import datetime
 from recon.matching.stored import Alert
 from recon.matching.work import Work
 from recon.model.money import format_money
-from recon.model.sql import bind, records
+from recon.model.sql import bind, bind_rows, records
 from recon.store import rereading, unclassed
 from recon.store.finding import Finder
 from recon.store.snapshot import Snapshot
@@ -17,6 +17,7 @@ def row_alerts(work: Work, tables: Tables) -> list[Alert]:
     """The alerts that no decision can change."""
     gaps = [*_unknown_accounts(work), *_statement_gaps(work)] if "a bank" in work.present else []
     settings = [*_wrong_references(work, tables), *_wrong_bank_accounts(work, tables)]
+    settings += _unused_gateways(work, tables)
     return [*settings, *gaps, *_drifts(work), *_old_holds(work)]
 
 
@@ -30,9 +31,7 @@ def reading_alerts(snapshot: Snapshot, tables: Tables, as_of: datetime) -> Itera
 
 def stale_feeds(work: Work) -> Iterator[Alert]:
     for feed in work.rows("stale_feed"):
-        name = {"gateway": f"The {feed['gateway']} gateway's feed", "ledger": "The ledger"}.get(
-            feed["waits_on"], "The bank's feed"
-        )
+        name = _feed_name(feed["waits_on"], feed["gateway"])
         reach = f"reaches only {feed['reach']}" if feed["reach"] else "is behind"
         items = f"{feed['items']:,} item{'s' * (feed['items'] != 1)}"
         yield Alert(
@@ -40,6 +39,33 @@ def stale_feeds(work: Work) -> Iterator[Alert]:
             f"{name} {reach}, so {items} past due cannot be judged. Ingest a file that reaches "
             f"{feed['needed']}, or if nothing happened since, ingest it with --through "
             f"{feed['needed']}.",
+        )
+    for feed in work.rows("silent_feed"):
+        table = f"gateways.{feed['gateway']}" if feed["gateway"] else feed["feed"]
+        yield Alert(
+            "stale_feed",
+            f"{_feed_name(feed['feed'], feed['gateway'])} reaches only {feed['reach']}, and so "
+            "nothing since has been checked. Ingest a newer file, or if nothing happened since, "
+            "ingest the last one with --through. If such pauses are usual, set "
+            f"expected_every_days under [{table}].",
+        )
+
+
+def _feed_name(feed: str, gateway: str | None) -> str:
+    names = {"gateway": f"The {gateway} gateway's feed", "ledger": "The ledger"}
+    return names.get(feed, "The bank's feed")
+
+
+def _unused_gateways(work: Work, tables: Tables) -> Iterator[Alert]:
+    fed = {part.gateway for part in tables.parts("settlements")}
+    bind_rows(work.con, "fed_gateways", list(fed), "VARCHAR")
+    for gateway in work.rows("unused_gateway"):
+        yield Alert(
+            "unused_gateway",
+            f"The {gateway['name']} gateway has no lines, and its clearing account "
+            f"{gateway['clearing_account']!r} never appears in the ledger, so nothing of it is "
+            f"checked. Correct clearing_account under [gateways.{gateway['name']}] and ingest its "
+            "export, or remove that table until it trades.",
         )
 
 

@@ -114,6 +114,7 @@ def load_settings(con: Connection, snapshot: Snapshot, unmatched: Sequence[Unmat
         "window_days": "INTEGER",
         "max_lag_days": "INTEGER",
         "hold_days": "INTEGER",
+        "expected_every_days": "INTEGER",
         "fx_tolerance": _MONEY,
         "through": "DATE",
     }
@@ -125,6 +126,8 @@ def load_settings(con: Connection, snapshot: Snapshot, unmatched: Sequence[Unmat
         clearing_accounts=[gateway.clearing_account for gateway in settings.gateways.values()],
         fx_accounts=[ledger.fx_rounding_account, ledger.fx_gain_loss_account],
         ledger_through=date(2999, 12, 31) if is_own else _through(snapshot, "ledger"),
+        ledger_every_days=ledger.expected_every_days,
+        bank_every_days=settings.bank.expected_every_days,
         bank_through=_through(snapshot, "bank"),
     )
     names = ["side", "gateway", "id", "external_ref"]

@@ -7,6 +7,7 @@ import duckdb
 
 from recon.matching import inputs, stored
 from recon.matching.alerts import reading_alerts, row_alerts
+from recon.matching.future import future_alerts
 from recon.matching.inputs import SIDES, Ruling, Unmatched
 from recon.matching.result import Result
 from recon.matching.selector import select_rows
@@ -53,6 +54,7 @@ def match(
             work.need(*stored.RESULTS)
             prove(work)
             alerts = [*reading_alerts(snapshot, tables, as_of), *row_alerts(work, tables)]
+            alerts += future_alerts(work, snapshot, tables, as_of)
             result = Result(snapshot, tables, work, as_of, alerts)
         except (duckdb.ConversionException, duckdb.OutOfRangeException) as error:
             raise InputError(

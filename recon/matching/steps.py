@@ -37,6 +37,8 @@ _STEPS = [
     Step("feeds/stated_balances", "statements typed_balances"),
     Step("feeds/bank_reach", "bank_rows reach_of statements", only_with="a bank"),
     Step("feeds/statement_gaps", "bank_rows statements", only_with="a bank"),
+    Step("feeds/quiet_feeds",
+         "bank_reach bank_rows calendar feeds gateways ledger_totals line_totals"),
 
     # Which pairs are summed in bulk, and which rows go through the rules
     Step("selecting/live_legs", "indexed_legs replaced_legs", "view"),
@@ -109,7 +111,8 @@ _STEPS = [
          "calendar failed_payouts gateway_lines line_aliases movements payout_sums "
          "payout_windows unique_pairs"),
     Step("pairing/journal_groups",
-         "calendar gateway_lines gateways movements payout_sums payouts_by_amount unique_pairs",
+         "calendar exchanges gateway_lines gateways movements payout_sums payouts_by_amount "
+         "unique_pairs",
          only_with="summaries"),
     Step("pairing/listed_items",
          "calendar exchanges feeds gateway_lines gateways journal_groups line_aliases "
@@ -166,7 +169,21 @@ _STEPS = [
          "stated_balances", only_with="stated_balances"),
     Step("checks/bridge_sums", "balances fee_differences flows gateways"),
     Step("checks/opening_cases", "balances bridge_sums"),
-    Step("checks/bridge_parts", "bridge_sums open_items opening_cases", "view"),
+    Step("checks/no_unexplained", ""),
+    Step("checks/unpaired_holds", "feeds outcomes"),
+    Step("checks/unexplained_holds",
+         "line_totals unpaired_holds", only_with="unpaired_holds", otherwise="no_unexplained"),
+    Step("conversions/converting_items", "gross_items verdicts"),
+    Step("conversions/conversion_halves", "converting_items gross_items"),
+    Step("conversions/equal_halves", "", "macro"),
+    Step("conversions/conversion_pairs", "conversion_halves converting_items equal_halves"),
+    Step("conversions/leftover_halves", "conversion_halves conversion_pairs unique_pairs"),
+    Step("conversions/unexplained_conversions",
+         "conversion_halves conversion_pairs feeds gateways leftover_halves",
+         only_with="converting_items", otherwise="no_unexplained"),
+    Step("checks/unexplained", "unexplained_conversions unexplained_holds"),
+    Step("checks/unexplained_cases", "unexplained"),
+    Step("checks/bridge_parts", "bridge_sums open_items opening_cases unexplained", "view"),
     Step("checks/bank_lines", "bank_rows", only_with="a bank"),
     Step("checks/expected_deposits",
          "calendar failed_payouts gateway_payouts gateways", only_with="a bank"),
@@ -185,7 +202,7 @@ _STEPS = [
     Step("checks/cases",
          "balance_cases deposit_cases fee_cases fee_differences item_cases known_buckets "
          "misbooked_payouts misdated_pairs opening_cases other_bank_lines over_refunds "
-         "payout_cases"),
+         "payout_cases unexplained_cases"),
     Step("checks/proof", "balances bridge_parts cases known_buckets line_totals outcomes", "query"),
 
     # What a run shows. The views follow people's decisions
@@ -203,8 +220,8 @@ _STEPS = [
     Step("results/buckets", "decided line_sums", "view"),
     Step("results/open_cases", "cases decided", "view"),
     Step("results/known_breaks", "open_cases", "view"),
-    Step("results/case_differences", "amounts_by_currency cases outcomes", "view"),
-    Step("results/worded", "amounts_by_currency outcomes wordings", "macro"),
+    Step("results/case_differences", "amounts_by_currency cases outcomes unexplained", "view"),
+    Step("results/worded", "amounts_by_currency outcomes unexplained wordings", "macro"),
     Step("results/breaks", "open_cases worded", "view"),
     Step("results/in_transit", "known_buckets open_cases worded", "view"),
     Step("results/entries", "stored_ledger", "view"),
@@ -220,6 +237,9 @@ _STEPS = [
 
     # Alerts
     Step("alerts/stale_feed", "feeds open_cases", "query"),
+    Step("alerts/silent_feed", "open_cases quiet_feeds", "query"),
+    Step("alerts/future_dated", "ahead_ledger ahead_settlements gateways part_limits", "query"),
+    Step("alerts/unused_gateway", "accounts_ever gateways", "query"),
     Step("alerts/fx_drift", "fx_residue line_totals", "query"),
     Step("alerts/old_hold", "gateways outcomes", "query"),
     Step("alerts/unknown_account", "bank_reach gateways", "query"),

@@ -33,6 +33,7 @@ from recon.store.tables import scan, write_parquet
 RESULTS = (
     "cases", "outcomes", "bridge_sums", "opening_cases", "settled_sums", "closing_balances",
     "payout_facts", "banked_lines", "lags", "fx_residue", "feeds", "calendar", "ruled_refs",
+    "unexplained", "quiet_feeds",
 )  # fmt: skip
 # What the next run builds on. It reads each as stored_NAME.
 _STATE = (

@@ -26,7 +26,7 @@ FILE_NAME = "recon.toml"
 AccountKind = Literal["asset", "liability", "revenue", "expense", "equity"]
 Days = Annotated[int, Meta(ge=0, le=3660)]
 T = TypeVar("T")
-Feed = TypeVar("Feed", bound=ReadOptions)
+AnyFeed = TypeVar("AnyFeed", bound=ReadOptions)
 
 DEFAULT_ACCOUNTS: dict[str, AccountKind] = {
     "accounts_receivable": "asset",
@@ -58,7 +58,11 @@ class OpeningItem(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True)
     date: date
 
 
-class Gateway(ReadOptions, frozen=True, kw_only=True, forbid_unknown_fields=True):
+class Feed(ReadOptions, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    expected_every_days: Days | None = None
+
+
+class Gateway(Feed, frozen=True, kw_only=True, forbid_unknown_fields=True):
     clearing_account: str = "cash_in_transit"
     fee_accounts: tuple[str, ...] = ("processor_fees",)
     bank_account: str | Annotated[tuple[str, ...], Meta(min_length=1)] = "bank"
@@ -79,7 +83,7 @@ class Gateway(ReadOptions, frozen=True, kw_only=True, forbid_unknown_fields=True
         return (self.bank_account,) if isinstance(self.bank_account, str) else self.bank_account
 
 
-class Ledger(ReadOptions, frozen=True, kw_only=True, forbid_unknown_fields=True):
+class Ledger(Feed, frozen=True, kw_only=True, forbid_unknown_fields=True):
     external: bool = False
     extract: bool = False
     supersede: bool = False
@@ -97,7 +101,7 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     start_date: date | None = None
     gateways: dict[str, Gateway] = field(default_factory=lambda: {"default": Gateway()})
     ledger: Ledger = field(default_factory=Ledger)
-    bank: ReadOptions = field(default_factory=ReadOptions)
+    bank: Feed = field(default_factory=Feed)
     accounts: dict[str, AccountKind] = {}
     mappings: dict[str, Mapping] = {}
     review: ReviewSettings = field(default_factory=ReviewSettings)
@@ -174,7 +178,7 @@ def parse_settings(tables: dict[str, Any], origin: str = "settings") -> Settings
     return settings
 
 
-def _in_zone(feed: Feed, zone: str) -> Feed:
+def _in_zone(feed: AnyFeed, zone: str) -> AnyFeed:
     return replace(feed, source_timezone=feed.source_timezone or zone)
 
 

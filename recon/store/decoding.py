@@ -218,7 +218,7 @@ def _lines(rows: pl.LazyFrame, settings: Settings, days: Days) -> pl.LazyFrame:
         is_converted=(col("original_currency") != col("currency")).fill_null(False),
         day=days.of(col("at_us")),
         last_at=col("at_us").cast(pl.Datetime("us", "UTC")),
-        is_pairable=~is_payout & (col("kind") != "fee"),
+        is_pairable=~col("kind").is_in(["payout", "fee", "conversion"]),
     )
 
 

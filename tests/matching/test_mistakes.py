@@ -1,5 +1,6 @@
 """Ordinary mistakes that leave the bridge whole. Each is one break, and its remedy clears it."""
 
+import polars as pl
 import pytest
 
 from tests import scenario
@@ -173,3 +174,173 @@ def test_what_a_closed_period_lacked_may_be_booked_late(tmp_path):
     book.close("2026-09", as_of=END)
     book.ingest_ledger(scenario.ledger(SALE.replace(" 07 ", " 11-02 ")))
     assert breaks(book.reconcile("2026-11-02")) == []
+
+
+HOLD, RELEASE = "h1 rs_1 02 hold -500\n", "h2 rs_2 10 hold +500\n"
+HELD = "r1 rs_1 02 reserve +500 clearing -500\n"
+RELEASED = "r2 rs_2 10 reserve -500 clearing +500\n"
+
+
+@pytest.mark.parametrize(
+    ("entries", "lines", "expected"),
+    [
+        ("", HOLD + RELEASE, []),
+        (HELD, HOLD, []),
+        (HELD + RELEASED, HOLD + RELEASE, []),
+        (HELD, HOLD + RELEASE.replace(" 10 ", " 28 "), []),
+        (HELD, HOLD + RELEASE, [("hold_mismatch", "rs_2", -500)]),
+        (RELEASED, HOLD + RELEASE, [("hold_mismatch", "rs_1", 500)]),
+        ("", RELEASE, [("hold_mismatch", "rs_2", -500)]),
+        ("", HOLD + RELEASE.replace("500", "800"), [("hold_mismatch", "rs_2", -300)]),
+        (
+            HELD,
+            HOLD + RELEASE + "h3 x 11 hold -70\nh4 x 15 hold +70",
+            [("hold_mismatch", "rs_2", -500)],
+        ),
+        (HELD.replace("500", "400") + RELEASED, HOLD + RELEASE, [("amount_mismatch", "rs_1", 100)]),
+    ],
+)
+def test_a_hold_and_its_release_are_booked_both_or_neither(entries, lines, expected):
+    assert found(run_of(entries, lines)) == expected
+
+
+def test_a_hold_from_before_the_start_may_be_released():
+    opening = {"USD": {"gateway_balance": 0, "ledger_balance": 500, "held": 500}}
+    assert found(run_of("", RELEASE, start_date="2026-09-01", opening=opening)) == []
+    earlier = HOLD.replace(" 02 ", " 08-02 ")
+    for entries in ("", RELEASED):
+        assert found(run_of(entries, earlier + RELEASE, start_date="2026-09-01")) == []
+
+
+def exchange(name, day, out=10000, into=9000, currency="EUR", ref=None):
+    head = f"{name} {ref or name} {day}"
+    return (
+        f"{head} clearing {-out} trading {out}\n{head} clearing {into} trading {-into} {currency}\n"
+    )
+
+
+OUT, IN = "c1 cv_1 08 conversion -10000\n", "c2 cv_2 08 conversion +9000 EUR\n"
+AGAIN = "c3 - 09 conversion -5000\nc4 - 09 conversion +4400 EUR\n"
+KEPT = "s1 ch_e 07 clearing +10000 revenue -10000\n"
+SETTLED = "k1 ch_e 07 charge +9000 paid=10000USD EUR\n"
+
+
+@pytest.mark.parametrize(
+    ("entries", "lines", "differences"),
+    [
+        (exchange("x", "09"), OUT + IN, None),
+        (exchange("x", "10", 15000, 13400), OUT + IN + AGAIN, None),
+        (exchange("x", "08"), OUT + IN.replace(" 08 ", " 09 "), None),
+        ("", (OUT + IN).replace(" 08 ", " 28 "), None),
+        (exchange("x", "09", into=90000), OUT + IN, {"EUR": 81000}),
+        (exchange("x", "09", into=90000, ref="cv_1"), OUT + IN, {"EUR": 81000}),
+        (exchange("x", "09", 1000, 900), OUT + IN, {"EUR": -8100, "USD": 9000}),
+        (exchange("x", "09", currency="GBP"), OUT + IN, {"EUR": -9000, "GBP": 9000}),
+        (exchange("x", "09"), OUT, {"EUR": 9000}),
+        (exchange("x", "09"), "", {"EUR": 9000, "USD": -10000}),
+        (exchange("x", "09") + exchange("y", "09"), OUT + IN, {"EUR": 9000, "USD": -10000}),
+        ("", OUT + IN, {"EUR": -9000, "USD": 10000}),
+        ("", OUT, {"USD": 10000}),
+        ("x cv_1 08 clearing -10000 trading +10000", OUT, {"USD": 0}),
+        (
+            exchange("x", "09", into=90000)
+            + exchange("u", "20", -10000, -90000)
+            + exchange("y", "20"),
+            OUT + IN,
+            None,
+        ),
+        (KEPT, SETTLED, None),
+        (KEPT + exchange("x", "20"), SETTLED, None),
+        (KEPT + exchange("x", "20", 5000, 4480), SETTLED, None),
+        (KEPT + exchange("x", "20", into=8000, ref="ch_e"), SETTLED, {"EUR": -1000}),
+        (KEPT + exchange("x", "20", into=90000), SETTLED, {"EUR": 81000}),
+    ],
+)
+def test_a_conversion_is_booked_as_the_gateway_made_it(entries, lines, differences):
+    run = run_of(entries, lines)
+    assert [bucket for bucket, *_ in found(run)] == ["conversion_mismatch"] * bool(differences)
+    query = "SELECT currency, difference FROM case_differences SEMI JOIN breaks USING (break_id)"
+    assert dict(run.sql(query).rows()) == (differences or {})
+
+
+def test_a_summary_book_may_convert_under_a_journal_number():
+    days = "d1 - 01 clearing +1000 revenue -1000\n", "l1 ch_1 01 charge +1000\n" + OUT + IN
+    run = scenario.reconcile(days[0] + exchange("x", "09"), days[1], match_by="day")
+    assert found(run) == []
+
+
+def test_a_conversion_in_two_currencies_is_told_and_decided_whole(tmp_path):
+    book = new_book(tmp_path, "", LEDGER, LINES + OUT + IN)
+    book.reconcile(END)
+    desk = book.review("ana")
+    (name,) = desk.run.breaks["break_id"]
+    assert "converted 90.00 EUR and -100.00 USD" in desk.run.explain(name)
+    assert desk.run.explain(name).facts.line_count == 2
+    desk.accept([name], "Kept in dollars")
+    run = book.reconcile(END)
+    assert found(run) == []
+    assert scenario.bridge(run, "EUR") == {"accepted": -9000}
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("21 -200 ACME PAY TRANSFER", []),
+        ("", [("missing_in_bank", "po_4", -200)]),
+        ("21 -900 po_4", [("bank_mismatch", "po_4", 700)]),
+        ("21 -900 ACME PAY TRANSFER", [("missing_in_bank", "po_4", -200)]),
+    ],
+)
+def test_a_payout_may_draw_on_the_bank(line, expected):
+    entries = "t4 re_4 17 clearing -200 refunds +200\np4 po_4 21 bank -200 clearing +200"
+    lines = "l4 re_4 17 refund -200 payout=po_4\nm4 - 21 payout +200 payout=po_4"
+    assert found(run_of(entries, lines, line or "22 -1 rent")) == expected
+
+
+def test_feeds_that_have_stopped_are_alerts_but_block_no_earlier_close(tmp_path):
+    book = new_book(tmp_path, "", LEDGER, LINES)
+    assert found(book.reconcile("2026-10-31")) == []
+    run = book.reconcile("2026-12-31")
+    assert found(run) == found(book.last_run()) == ["stale_feed"] * 2
+    assert "reaches only 2026-09-30" in run.alerts[0].message
+    assert book.close("2026-09", as_of="2026-12-31")
+
+
+def test_a_feed_is_held_to_its_own_rhythm_or_the_stated_one():
+    days = range(1, 9)
+    entries = "\n".join(f"t{n} c{n} 0{n} clearing +5 revenue -5" for n in days)
+    lines = "\n".join(f"l{n} c{n} 0{n} charge +5" for n in days)
+
+    def alerts(as_of, **options):
+        return found(scenario.reconcile(entries, lines, as_of=as_of, through=None, **options))
+
+    assert alerts("2026-09-15") == []
+    assert alerts("2026-09-16") == ["stale_feed"] * 2
+    slow = {"gateways": {"default": {"expected_every_days": 30}}}
+    assert alerts(END, settings=slow) == ["stale_feed"]
+    assert alerts(END, settings=slow | {"ledger": {"expected_every_days": 30}}) == []
+
+
+def in_2062(rows, column):
+    return rows.with_columns(pl.col(column).dt.replace(year=2062))
+
+
+def test_rows_dated_after_they_came_are_alerts_until_corrected(tmp_path):
+    book = new_book(tmp_path, "", LEDGER, LINES)
+    entries, lines = scenario.ledger(SALE), scenario.gateway("l2 ch_2 07 charge +500")
+    book.ingest_ledger(in_2062(entries, "occurred_at"))
+    book.ingest_settlements(in_2062(lines, "reported_at"))
+    run = book.reconcile(END)
+    assert found(run) == ["future_dated"] * 2
+    assert "t2 of 5.00 USD" in run.alerts[1].message
+    assert "dated 2062-09-07" in run.alerts[1].message
+    book.ingest_ledger(entries, supersede=True)
+    book.ingest_settlements(lines, supersede=True)
+    assert found(book.reconcile(END)) == []
+
+
+def test_a_gateway_with_no_lines_and_an_unknown_account_is_an_alert(tmp_path):
+    settings = '[gateways.stripe]\n[gateways.paypal]\nclearing_account = "paypl"'
+    book = new_book(tmp_path, settings, LEDGER + "t9 pp_1 02 paypal +80 revenue -80")
+    book.ingest_settlements(scenario.gateway(LINES), gateway="stripe", through=END)
+    assert found(book.reconcile(END)) == ["unused_gateway"]

@@ -7,3 +7,7 @@ UNION ALL
 SELECT gateway, currency, unnest(['before_start', bucket]), unnest([NULL, break_id]),
     unnest([-difference, difference])::BIGINT, 0, NULL
 FROM opening_cases
+UNION ALL
+SELECT gateway, currency, unnest([taken_from, bucket]), unnest([NULL, break_id]),
+    unnest([-gross, gross]) * if(side = 'ledger', 1, -1), 0, NULL
+FROM unexplained

@@ -5,6 +5,7 @@ WITH raised AS (
     UNION ALL BY NAME FROM payout_cases
     UNION ALL BY NAME FROM misbooked_payouts
     UNION ALL BY NAME FROM misdated_pairs
+    UNION ALL BY NAME FROM unexplained_cases
     UNION ALL BY NAME FROM fee_cases
     UNION ALL BY NAME FROM balance_cases
     UNION ALL BY NAME FROM opening_cases

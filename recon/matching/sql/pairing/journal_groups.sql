@@ -17,6 +17,11 @@ WITH journals AS (
         FROM gateway_lines AS line
         WHERE line.kind IN ('hold', 'conversion') AND line.gateway = movement.gateway
             AND line.ref = movement.ref
+    ) AND (transaction_id, gateway) NOT IN (
+        -- An exchange that has a conversion line's amount books that, and no trade.
+        SELECT (transaction_id, gateway)
+        FROM movements SEMI JOIN exchanges USING (transaction_id, gateway)
+        SEMI JOIN (FROM gateway_lines WHERE kind = 'conversion') USING (gateway, currency, gross)
     )
 ),
 

@@ -6,7 +6,14 @@ WITH mismatched AS (
         break_id,
         string_agg(words, ' and ' ORDER BY currency) FILTER (side = 'ledger') AS booked,
         string_agg(words, ' and ' ORDER BY currency) FILTER (side = 'gateway') AS reported
-    FROM (SELECT *, money(amount, currency) AS words FROM amounts_by_currency(outcomes))
+    FROM (
+        SELECT *, money(amount, currency) AS words
+        FROM (
+            FROM amounts_by_currency(outcomes)
+            UNION ALL
+            SELECT break_id, side, currency, sum(gross)::BIGINT FROM unexplained GROUP BY ALL
+        )
+    )
     GROUP BY break_id
 ),
 
@@ -49,6 +56,8 @@ described AS (
             if(waits_on IS NOT NULL, 'stale', NULL),
             if(due >= getvariable('today'), 'not_due', NULL),
             if(ledger_amount = 0, 'unbooked', NULL),
+            if(ours IS NULL, 'not_in_ledger', NULL),
+            if(theirs IS NULL, 'not_at_gateway', NULL),
             if(could_be_a_rate(difference, gateway_amount), 'rate', NULL),
             if(
                 ledger_amount::HUGEINT * 100 = gateway_amount

@@ -9,6 +9,8 @@ FROM (
     SELECT unnest([transaction_id, line_id]) AS id FROM asked_cases
     UNION
     SELECT id FROM outcomes SEMI JOIN asked_cases USING (break_id)
+    UNION
+    SELECT id FROM unexplained SEMI JOIN asked_cases USING (break_id)
 )
 WHERE id IS NOT NULL;
 

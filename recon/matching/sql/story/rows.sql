@@ -46,6 +46,7 @@ CREATE OR REPLACE TABLE story_cases AS
 FROM cases
 WHERE break_id IN (SELECT break_id FROM story_outcomes) OR break_id = getvariable('asked')
     OR (external_ref IN (FROM asked_refs) AND NOT is_bank_line(bucket))
+    OR break_id IN (SELECT break_id FROM unexplained WHERE id IN (FROM asked_ids))
     OR line_id IN (SELECT settlement_line_id FROM story_lines UNION ALL FROM asked_ids)
 UNION ALL BY NAME
 SELECT *, false AS is_break FROM cases_of(story_explained);
