@@ -94,7 +94,7 @@ def _balance_and_page(api: "_Api", recent: Object) -> tuple[dict[str, int], Obje
 def _as_reported(line: Object, payout: Object) -> Object:
     """The transaction as it came, and beside it the columns that Stripe's reports work out."""
     source = line["source"] if isinstance(line["source"], dict) else {}
-    if source.get("object") == "payout" and line["amount"] < 0:
+    if source.get("object") == "payout" and line["reporting_category"] == "payout":
         payout = source
     charge = source if source.get("object") == "charge" else source.get("charge") or {}
     charge = charge if isinstance(charge, dict) else {"id": charge}

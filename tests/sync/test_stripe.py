@@ -136,6 +136,17 @@ def test_a_manual_payout_is_not_asked_for_lines(account, book):
     assert lines(book, "payout_id", "arrives_on") == [(None, None), ("po_1", when("07").date())]
 
 
+def test_a_payout_s_own_row_is_known_by_its_category_whichever_way_it_runs(account, book):
+    account.refund("re_1", "ch_1", 2900, at("02"))
+    payout = account.pay_out("po_1", at("04"), at("07T00:00"), status="in_progress")
+    account.line("advance_funding", payout, -50, at("05"))
+    assert failures(book.sync()) == []
+    assert lines(book, "kind", "amount", "payout_id", "arrives_on")[2:] == [
+        ("payout", 87, "po_1", when("07").date()),
+        ("hold", -50, None, None),
+    ]
+
+
 def test_the_balance_shows_a_line_that_the_list_withheld(account, book):
     account.charge("ch_isk", 50_000, at("02"), currency="isk")
     account.charge("ch_today", 700, int(time.time()))
