@@ -1,12 +1,13 @@
 import polars as pl
 import pytest
 
+import recon
 from recon.demo import Company, generate
 from recon.demo.book import load
 from recon.views import discrepancy
 from recon.views.workbench import Workbench
 from tests.scenario import END, new_book
-from tests.workbench.books import act, clicks, queued, shown_rows, text
+from tests.workbench.books import act, clicks, make_book, queued, shown_rows, text
 
 COMPANY = Company(
     payments=1500,
@@ -174,3 +175,11 @@ def test_an_unknown_id_is_an_error_in_the_widget_and_the_page_stays(workbench):
     workbench.act("open", page="detail", id="nothing")
     assert "Nothing in the book has the id 'nothing'" in text(workbench)
     assert queued(workbench) == before
+
+
+def test_an_empty_book_says_what_to_do_and_opens_once_it_is_done(tmp_path):
+    workbench = Workbench(recon.init(tmp_path), "ana")
+    assert not workbench.prepare()
+    assert "recon ingest ledger FILE" in act(workbench, "refresh")
+    make_book(tmp_path)
+    assert "Open breaks 5" in act(workbench, "refresh")

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import traceback
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import anywidget
 import traitlets
 
-from recon.model.errors import ReconError, RefusedError
+from recon.model.errors import InputError, ReconError, RefusedError
 from recon.views.html import stylesheet
 from recon.views.workbench.controls import Controls
 from recon.views.workbench.forms import FORMS
@@ -39,12 +40,10 @@ class Workbench(anywidget.AnyWidget):
     html = traitlets.Unicode().tag(sync=True)
 
     def __init__(self, book: Book, who: str | None = None, as_of: When | None = None) -> None:
-        self.book, self.desk, self.state = book, book.review(who, as_of), State()
-        self._reader = Reader(self.desk.run)
-        self._chores = self._chores_of(self._reader)
-        self._controls = Controls(book, self.desk, self.state, self._current, self._send_file)
-        self._context = self._fetch()
-        super().__init__(html=self._render())
+        self.book, self.state, self.has_run = book, State(), False
+        self._review = partial(book.review, who, as_of)
+        self._chores: list[Callable[[], object]] = []
+        super().__init__(html=self._start())
         self.on_msg(self._receive)
 
     def __repr__(self) -> str:
@@ -57,6 +56,9 @@ class Workbench(anywidget.AnyWidget):
 
     def act(self, action: str, /, **arguments: Any) -> None:
         """Do what a click does: call that method of ``Controls``. An error shows in the widget."""
+        if not self.has_run:
+            self.html = self._start()
+            return
         state, trail = self.state, self.state.trail
         if action in ("confirm", "cancel") and not state.question:
             return  # the second half of a double click, which must leave the first one's answer
@@ -82,7 +84,8 @@ class Workbench(anywidget.AnyWidget):
 
         The browser asks for these between clicks, once the first screen is up.
         """
-        self._current()
+        if self.has_run:
+            self._current()
         if self._chores:
             try:
                 self._chores.pop(0)()
@@ -90,6 +93,20 @@ class Workbench(anywidget.AnyWidget):
                 self._report(error)
                 self.html = self._render()
         return bool(self._chores)
+
+    def _start(self) -> str:
+        """The overview; or, while the book cannot be run, what it lacks."""
+        try:
+            self.desk = self._review()
+        except InputError as error:
+            page = templates().get_template("workbench/start.html")
+            is_empty = not self.book.store.snapshot().manifest.batches
+            return page.render(title=self.book.folder.name, problem=str(error), is_empty=is_empty)
+        self._reader = Reader(self.desk.run)
+        self._chores = self._chores_of(self._reader)
+        self._controls = Controls(self.book, self.desk, self.state, self._current, self._send_file)
+        self._context, self.has_run = self._fetch(), True
+        return self._render()
 
     def _chores_of(self, reader: Reader) -> list[Callable[[], object]]:
         def compile_templates() -> None:
