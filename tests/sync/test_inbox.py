@@ -70,6 +70,20 @@ def test_a_retracted_or_superseded_file_stays_out(book, tmp_path, lost):
     assert (taken(synced), synced.needs_attention) == ([], False)
 
 
+@pytest.mark.parametrize("supersede", ["false", "true"])
+def test_an_export_made_again_that_lacks_a_sale(tmp_path, supersede):
+    book = inbox_book(tmp_path, SOURCES.replace("[ledger]", f"[ledger]\nsupersede = {supersede}"))
+    for age, numbers in enumerate(("2345", "235")):
+        rows = "\n".join(f"t{n} ch_{n} 0{n} clearing 2900 revenue -2900" for n in numbers)
+        ledger(rows).write_csv(path := tmp_path / f"inbox/ledger-{numbers}.csv")
+        os.utime(path, (age, age))
+    book.sync(DAY)
+    synced = book.sync(DAY)
+    is_taken = supersede == "true"
+    assert ("t4" in synced.run.entries["transaction_id"]) != is_taken
+    assert ["ledger-235.csv" in said for said in failures(synced)] == ([] if is_taken else [True])
+
+
 def test_a_journal_from_a_backup_takes_the_later_files_again(book):
     book.sync(DAY)
     backup = (book.folder / "journal.sqlite").read_bytes()
