@@ -18,6 +18,7 @@ from recon.api.page import Block, Page
 from recon.api.run import Run
 from recon.api.verification import Verification, verify_book
 from recon.closing import changes, setting_changes
+from recon.closing.approval import Signer
 from recon.closing.blockers import CloseRefusedError
 from recon.closing.pack import write_pack
 from recon.closing.records import Marker, closed_period, closes_of, standing_at
@@ -228,9 +229,20 @@ class Book(Page):
         """The closed periods, oldest first."""
         return [close.marker for close in closes_of(self.store.snapshot())]
 
-    def close(self, period: str, as_of: When | None = None) -> Marker:
-        """Close a period, or return its marker if it is closed. A refusal lists ``blockers``."""
-        status = self.close_status(period, as_of, close=True)
+    def close(
+        self,
+        period: str,
+        as_of: When | None = None,
+        *,
+        who: str | None = None,
+        approve: bool = False,
+    ) -> Marker:
+        """Close a period, or return its marker if it is closed. A refusal lists ``blockers``.
+
+        Where approvals are set, the first person's call is recorded as a request and refused as
+        ``awaiting_approval``. A second person's, with ``approve``, closes the period.
+        """
+        status = self.close_status(period, as_of, close=True, who=who, approve=approve)
         if status.blockers or not status.marker:
             raise CloseRefusedError(status.period, status.blockers)
         return status.marker
@@ -241,10 +253,13 @@ class Book(Page):
         as_of: When | None = None,
         *,
         close: bool = False,
+        who: str | None = None,
+        approve: bool = False,
         confirm: Callable[[str], object] | None = None,
     ) -> CloseStatus:
         """Where a period stands; by default, the next to close. Only ``close`` changes the book."""
-        return close_status(self.store, self._runs.judge, period, as_of, close, confirm)
+        signer = Signer(person(who), approve) if close else None
+        return close_status(self.store, self._runs.judge, period, as_of, signer, confirm)
 
     def late_changes(self) -> changes.Changes:
         """Entries of closed periods that have changed, and that nobody has carried forward."""

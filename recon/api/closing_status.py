@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from recon.api.page import Block, Page, Table, counted
 from recon.api.run import Run
 from recon.closing import closer
+from recon.closing.approval import Signer, needs_approval
 from recon.closing.changes import Changes
 from recon.closing.closer import Judge, Standing, in_transit_query
 from recon.closing.figures import Figures, figures_of
@@ -34,12 +35,16 @@ _SHOWN_MAX = 50
 
 
 class CloseStatus(Page):
-    """``marker`` is set once the period is closed, and all figures are then as they were sealed."""
+    """``marker`` is set once the period is closed, and all figures are then as they were sealed.
+
+    Where a close ``needs_approval``, ``request`` says who has asked for it, and when.
+    """
 
     def __init__(self, store: Store, standing: Standing, judge: Judge) -> None:
         self._store, self._standing, self._judge = store, standing, judge
         self.period, self.blockers = standing.period, standing.blockers
         self.changes, self.unsealed = standing.changes, standing.unsealed
+        self.request, self.needs_approval = standing.request, needs_approval(standing.snapshot)
         close = standing.close
         self.marker = close.marker if close else None
         self.snapshot = close.snapshot(store) if close else standing.snapshot
@@ -127,6 +132,7 @@ class CloseStatus(Page):
         net = [format_money(n, code) for code, n in sorted(marker.net_minor_units.items())]
         rows = [
             ("closed at", f"{marker.closed_at.astimezone(self.settings.zone):%Y-%m-%d %H:%M %Z}"),
+            ("closed by", marker.signers),
             ("judged as of", as_of),
             ("entries", f"{marker.entry_count:,}"),
             ("net on clearing", ", ".join(net) or "nothing"),
@@ -140,6 +146,8 @@ class CloseStatus(Page):
     def _notes(self) -> list[str]:
         """What to know before closing, though it blocks nothing."""
         notes = [self.unsealed, *(f"Setting changed: {c}." for c in self.setting_changes)]
+        if self.request and not self.blockers:
+            notes.append(self.request.message)
         return [] if self.marker else [note for note in notes if note]
 
 
@@ -148,15 +156,16 @@ def close_status(
     judge: Judge,
     period: str | None,
     as_of: When | None,
-    close: bool,
+    signer: Signer | None,
     confirm: Callable[[str], object] | None,
 ) -> CloseStatus:
-    if close and not period:
+    """With a ``signer``, the period is closed if it can be."""
+    if signer and not period:
         raise InputError("Name the period to close, such as 2026-09: a close is for good.")
     zone = store.settings.zone
     moment = parse_when(as_of, zone)
     chosen = parse_period(period, moment, zone) if period else next_period(ingest.current(store))
-    act = partial(closer.close, confirm=confirm) if close else closer.assess
+    act = partial(closer.close, signer=signer, confirm=confirm) if signer else closer.assess
     return CloseStatus(store, act(store, chosen, None if as_of is None else moment, judge), judge)
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 import recon
-from recon.cli.common import Outcome, answers, as_of_option, book_option
+from recon.cli.common import Outcome, answers, as_of_option, book_option, who_option
 
 
 def _confirm(consequence: str) -> None:
@@ -21,14 +21,20 @@ def _confirm(consequence: str) -> None:
 @click.argument("period")
 @as_of_option
 @click.option("--preview", is_flag=True, help="Say whether it can be closed, and change nothing.")
+@click.option("--approve", is_flag=True, help="As the second person, where approvals are set.")
+@who_option
 @book_option
 @answers
-def close(period: str, as_of: str | None, preview: bool, folder: Path) -> Outcome:
+def close(
+    period: str, as_of: str | None, preview: bool, approve: bool, who: str | None, folder: Path
+) -> Outcome:
     """Close a period for good, or list what stands in the way.
 
     PERIOD is 2026-09, 2026-09-01..2026-09-28 or last-month. Closing again gives the same marker.
     """
-    status = recon.open(folder).close_status(period, as_of, close=not preview, confirm=_confirm)
+    status = recon.open(folder).close_status(
+        period, as_of, close=not preview, who=who, approve=approve, confirm=_confirm
+    )
     return Outcome(status.to_dict(), str(status), bool(status.blockers))
 
 
@@ -53,7 +59,7 @@ def verify(period: str | None, against: tuple[str, ...], folder: Path) -> Outcom
 
 @click.command()
 @click.option("--why", required=True, metavar="REASON", help="Kept with the entries, and sealed.")
-@click.option("--who", metavar="NAME", help="Default: $RECON_USER, or your login.")
+@who_option
 @book_option
 @answers
 def carry(why: str, who: str | None, folder: Path) -> Outcome:

@@ -36,6 +36,7 @@ book_option = click.option(
 as_of_option = click.option(
     "--as-of", metavar="WHEN", help="A time, or a date for its end. Default: now."
 )
+who_option = click.option("--who", metavar="NAME", help="Default: $RECON_USER, or your login.")
 
 
 def answers(command: Callable[..., Outcome]) -> Callable[..., None]:

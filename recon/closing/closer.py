@@ -7,6 +7,8 @@ from datetime import UTC, datetime
 
 import msgspec
 
+from recon.closing import approval
+from recon.closing.approval import Request, Signer
 from recon.closing.blockers import Blocker, calendar_blockers, first_close, run_blockers
 from recon.closing.changes import Changes, late_changes
 from recon.closing.periods import Period
@@ -42,6 +44,7 @@ class Standing:
     close: Close | None = None
     result: Result | None = None
     unsealed: str | None = None  # what a first close would leave out
+    request: Request | None = None  # a close that awaits its second person
 
 
 def assess(store: Store, period: Period, as_of: datetime | None, judge: Judge) -> Standing:
@@ -64,7 +67,8 @@ def assess(store: Store, period: Period, as_of: datetime | None, judge: Judge) -
     empty, unsealed = first_close(snapshot, period)
     blockers += (*calendar_blockers(snapshot, period, result.as_of), *empty)
     blockers += run_blockers(result, today, period)
-    return Standing(period, snapshot, blockers, changes, result=result, unsealed=unsealed)
+    request = approval.standing_request(snapshot, period)
+    return Standing(period, snapshot, blockers, changes, None, result, unsealed, request)
 
 
 def close(
@@ -72,6 +76,7 @@ def close(
     period: Period,
     as_of: datetime | None,
     judge: Judge,
+    signer: Signer,
     confirm: Callable[[str], object] | None = None,
 ) -> Standing:
     """Close the period unless something blocks it. One journal commit does it, or nothing does.
@@ -83,13 +88,23 @@ def close(
         standing = assess(store, period, as_of, judge)
         if standing.blockers or not standing.result:
             return standing
+        names = signer.who, ""
+        if signer.approves or approval.needs_approval(standing.snapshot):
+            request = standing.request
+            if not request and not signer.approves:
+                request = signer.request(standing.snapshot, standing.period)
+                store.journal.append(approval.KIND, request)
+            if blocker := signer.obstacle(request, standing.period):
+                return replace(standing, blockers=[blocker], request=request)
+            assert request
+            names = request.who, signer.who
         if confirm and standing.unsealed:
             confirm(standing.unsealed)
-        sealed = _seal(standing.result, standing.period)
+        sealed = _seal(standing.result, standing.period, *names)
         with store.journal.locked():
             if _still_stands(store, standing.snapshot, standing.period):
                 store.journal.append("close", sealed)
-                return replace(standing, close=sealed)
+                return replace(standing, close=sealed, request=None)
     raise RefusedError(
         f"{period} was not closed: the book kept changing meanwhile. Close it once the ingests, "
         "decisions and posts into the period have stopped."
@@ -102,7 +117,7 @@ def in_transit_query(result: Result, period: Period) -> str:
     return _steps.text("in_transit")
 
 
-def _seal(result: Result, period: Period) -> Close:
+def _seal(result: Result, period: Period, closed_by: str, approved_by: str) -> Close:
     snapshot, settings = result.snapshot, sealed_settings(result.snapshot.settings)
     with progress(f"Closing {period}") as state, staging(snapshot.folder) as stage:
         state.step = "checking files"
@@ -128,6 +143,8 @@ def _seal(result: Result, period: Period) -> Close:
         checksum=digests.pop("entries"),
         digests=digests | {"settings": hashlib.sha256(settings.encode()).hexdigest()},
         previous_seal="".join(last.seal for last in closes_of(snapshot)[-1:]),
+        closed_by=closed_by,
+        approved_by=approved_by,
         settings=settings,
         in_transit=in_transit,
     )

@@ -35,14 +35,24 @@ class Marker(Struct, frozen=True, kw_only=True):
     digests: dict[str, str]
     previous_seal: str = ""
     seal: str = ""
+    closed_by: str = ""
+    approved_by: str = ""
 
     @property
     def period(self) -> Period:
         return Period(self.period_start, self.period_end, self.starts_at, self.ends_at)
 
+    @property
+    def signers(self) -> str:
+        approval = f", approved by {self.approved_by}" * bool(self.approved_by)
+        return (self.closed_by or "not recorded") + approval
+
     def to_dict(self) -> dict[str, Any]:
         """What ``recon close --json`` prints, and what an audit pack's marker.json holds."""
         values = {name: getattr(self, name) for name in Marker.__struct_fields__}
+        for name in ("closed_by", "approved_by"):
+            if not values[name]:  # a seal made without the name must not gain a field
+                del values[name]
         return values | {
             name: f"{value:%Y-%m-%dT%H:%M:%S.%fZ}" if isinstance(value, datetime) else str(value)
             for name, value in values.items()
@@ -56,7 +66,7 @@ class Marker(Struct, frozen=True, kw_only=True):
                 fields |= {f"{name}.{key}": inner for key, inner in value.items()}
             elif name != "seal":
                 fields[name] = value
-        lines = (f"{len(k)}:{k},{len(str(v))}:{v},\n" for k, v in sorted(fields.items()))
+        lines = (f"{len(k)}:{k},{len(str(v).encode())}:{v},\n" for k, v in sorted(fields.items()))
         return hashlib.sha256("".join(lines).encode()).hexdigest()
 
 

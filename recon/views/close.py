@@ -18,18 +18,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 ROWS_MAX = 25
-_BLOCKERS = {
-    "not_ended": "Not ended",
-    "overlap": "Overlap",
-    "gap": "Gap",
-    "no_entries": "No entries",
-    "feed_behind": "Feed behind",
-    "unclassed_money": "Unclassed money",
-    "unreadable_file": "Unreadable file",
-    "stale_feed": "Waiting on a feed",
-    "statement_gap": "Statement missing",
-    "closed_period_changed": "Closed period changed",
-}
+_BLOCKERS = {"stale_feed": "Waiting on a feed", "statement_gap": "Statement missing"}
 _STATUS_TONES: dict[str, html.Tone] = {"pending": "warning", "lapsed": "warning"}
 
 
@@ -63,6 +52,9 @@ def summary(status: CloseStatus, tried: bool = False) -> Html:
         )
         for change in status.setting_changes
     ]
+    if status.request and not status.blockers:
+        badge = html.badge("Awaiting approval", "warning")
+        notes.append(html.paragraph(badge, f" {status.request.message}"))
     if status.unsealed and not status.marker:
         notes.insert(
             0, html.paragraph(html.badge("Left unsealed", "warning"), f" {status.unsealed}")
@@ -77,6 +69,7 @@ def marker(status: CloseStatus) -> Html | None:
     net = [html.join(money(n, code)) for code, n in sorted(closed.net_minor_units.items())]
     rows = [
         ("Closed", html.join(closed.closed_at.astimezone(zone))),
+        ("Closed by", closed.signers),
         (
             "Covers",
             html.join(closed.starts_at.astimezone(zone), " to ", closed.ends_at.astimezone(zone)),
@@ -230,7 +223,11 @@ def _decision_badge(state: str, status: CloseStatus) -> Html | None:
 def _verdict(status: CloseStatus, tried: bool) -> Html:
     name = period_name(status.period)
     points = [
-        html.join(html.badge(_BLOCKERS[b.kind], "attention"), " ", html.prose(b.message))
+        html.join(
+            html.badge(_BLOCKERS.get(b.kind, html.words(b.kind)), "attention"),
+            " ",
+            html.prose(b.message),
+        )
         for b in status.blockers
         if not b.bucket
     ]

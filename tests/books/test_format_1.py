@@ -65,5 +65,8 @@ def test_work_can_go_on_in_it(book):
             again = book.ingest_settlements(export)
             assert (again.added, again.updated) == (0, 0)
     book.ingest_settlements(gateway("l10 ch_10 10-02 charge +250"))
-    assert book.close("2026-10", AS_OF).previous_seal == book.closes[0].seal
+    book.close_status("2026-10", AS_OF, close=True, who="ann")  # this book sets approvals
+    assert (
+        book.close("2026-10", AS_OF, who="ben", approve=True).previous_seal == book.closes[0].seal
+    )
     assert book.verify().ok

@@ -182,8 +182,10 @@ def test_an_export_of_a_screen_that_is_behind_says_so(workbench, monkeypatch):
 
 
 def test_a_period_that_gained_entries_under_the_dialog_is_not_closed(tmp_path):
-    workbench = Workbench(make_book(tmp_path, AUGUST[:1]), "ana")
-    book = workbench.book
+    book = make_book(tmp_path, AUGUST[:1])
+    settings = book.folder / "recon.toml"  # without approvals, one person closes
+    settings.write_text(settings.read_text().replace("approval_above", "# approval_above"))
+    workbench = Workbench(book, "ana")
 
     def close_after_an_entry_on(day):
         act(workbench, "tab", page="close")
