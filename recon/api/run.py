@@ -16,6 +16,7 @@ from recon.closing.setting_changes import since_last_ingest
 from recon.matching.result import Result
 from recon.matching.stored import Alert
 from recon.matching.story import gather
+from recon.model.buckets import BUCKETS, label_of
 from recon.model.errors import InputError
 from recon.model.export import write_table
 from recon.model.money import format_money
@@ -90,6 +91,15 @@ class Run(Page):
     @property
     def line_counts(self) -> dict[str, int]:
         return self.result.counts("buckets", "sum(lines)")
+
+    @property
+    def lines_matched(self) -> tuple[int, int]:
+        """How many lines agree with the ledger, by hand too, and how many should."""
+        counts = self.line_counts
+        return (
+            sum(count for name, count in counts.items() if BUCKETS[name].agrees),
+            sum(count for name, count in counts.items() if not BUCKETS[name].stands_alone),
+        )
 
     @property
     def needs_attention(self) -> bool:
@@ -201,6 +211,7 @@ class Run(Page):
             "as_of": self.as_of.astimezone(self.settings.zone).isoformat(),
             "breaks": self.break_counts,
             "lines": self.line_counts,
+            "lines_matched": dict(zip(("matched", "of"), self.lines_matched, strict=True)),
             "alerts": [{"kind": alert.kind, "message": alert.message} for alert in self.alerts],
             "bridge": self.result.bridges(),
             "not_checked": self.not_checked,
@@ -211,18 +222,19 @@ class Run(Page):
 
 
 def summary_blocks(summary: dict[str, Any]) -> list[Block]:
-    breaks, lines, alerts = summary["breaks"], summary["lines"], summary["alerts"]
+    breaks, lines, alerts = summary["breaks"], summary["lines_matched"], summary["alerts"]
     found = f"{counted(sum(breaks.values()), 'break')} and {counted(len(alerts), 'alert')}"
     blocks: list[Block] = [
         f"{'Needs attention' if breaks or alerts else 'Reconciled'}: {found} as of "
         f"{datetime.fromisoformat(summary['as_of']):%Y-%m-%d %H:%M}. "
-        f"{lines.get('matched', 0):,} of {counted(sum(lines.values()), 'line')} matched."
+        f"{lines['matched']:,} of {counted(lines['of'], 'line')} matched."
     ]
-    blocks += [f"Alert, {alert['kind']}: {alert['message']}" for alert in alerts]
+    blocks += [f"Alert. {label_of(alert['kind'])}: {alert['message']}" for alert in alerts]
     blocks += [f"Not checked: {limit}." for limit in summary["not_checked"]]
     blocks += [f"Setting changed: {change}." for change in summary.get("setting_changes", ())]
     if breaks:
-        blocks.append(Table("Breaks", (), [(name, f"{n:,}") for name, n in breaks.items()], [1]))
+        causes = [(label_of(name), f"{count:,}") for name, count in breaks.items()]
+        blocks.append(Table("Breaks", (), causes, [1]))
     for bridge in summary["bridge"]:
         title, currency = f"{bridge['gateway']}, {bridge['currency']}", bridge["currency"]
         ends = (
@@ -249,7 +261,7 @@ def _statement(
 ) -> Table:
     amounts = [
         (first, opening),
-        *((f"+ {name}", n) for name, n in rows.items()),
+        *((f"+ {label_of(name)}", n) for name, n in rows.items()),
         (f"= {last}", closing),
     ]
     return Table(title, (), [(name, format_money(n, currency)) for name, n in amounts], [1])

@@ -170,6 +170,7 @@ def _load_buckets(con: Connection) -> None:
             "is_break": bucket.state == "break",
             "is_case": bucket.explanation is not None,
             "agrees": bucket.agrees,
+            "stands_alone": bucket.stands_alone,
             "cancels": bucket.cancels,
         }
         for name, bucket in BUCKETS.items()

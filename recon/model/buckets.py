@@ -12,6 +12,7 @@ Wording = str | dict[str, str]  # one sentence, or one for each trait of a case
 class Bucket(Struct, frozen=True, forbid_unknown_fields=True):
     state: Literal["final", "waiting", "listed", "break"]
     agrees: bool = False
+    stands_alone: bool = False
     cancels: bool = False
     matches_with: str | None = None
     label: str | None = None
@@ -26,4 +27,6 @@ BUCKETS = msgspec.toml.decode(
 
 
 def label_of(name: str) -> str:
-    return (name in BUCKETS and BUCKETS[name].label) or name.replace("_", " ").capitalize()
+    """A bucket, or any other code such as an alert's kind, in words."""
+    words = name.replace("_", " ").capitalize().replace("Fx ", "FX ")
+    return (name in BUCKETS and BUCKETS[name].label) or words

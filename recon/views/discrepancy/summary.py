@@ -3,13 +3,10 @@
 from collections import Counter
 
 from recon.api import Run
-from recon.model.buckets import BUCKETS
 from recon.model.money import format_money
 from recon.views import html
 from recon.views.discrepancy.facts import rows, share
 from recon.views.html import Html, counted, day_text, words
-
-_UNPAIRED_BY_NATURE = ("fee", "held", "conversion", "before_start")
 
 
 def summary(run: Run) -> Html:
@@ -71,9 +68,7 @@ def _verdict(run: Run) -> Html:
 
 
 def _figures(run: Run) -> Html:
-    lines, [figures] = run.line_counts, rows(run, "figures")
-    pairable = sum(n for bucket, n in lines.items() if bucket not in _UNPAIRED_BY_NATURE)
-    agreeing = sum(count for bucket, count in lines.items() if BUCKETS[bucket].agrees)
+    (agreeing, pairable), [figures] = run.lines_matched, rows(run, "figures")
     breaks = run.break_counts
     return html.cards(
         html.card(
