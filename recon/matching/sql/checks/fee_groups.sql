@@ -15,9 +15,9 @@ WITH running AS (
 ),
 
 booked AS (
-    SELECT gateway, own_currency AS currency, fee_day AS day, sum(booked_fee) AS fee
-    FROM flows
-    WHERE lump = 'payout' AND fee_day IS NOT NULL
+    SELECT gateway, currency, fee_day AS day, sum(booked_fee) AS fee
+    FROM placed_fees
+    WHERE lump = 'payout'
     GROUP BY ALL
 ),
 

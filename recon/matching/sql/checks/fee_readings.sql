@@ -12,34 +12,11 @@ WITH styles AS (
     GROUP BY ALL
 ),
 
-fees AS (
-    SELECT
-        gateway, own_currency AS currency, payout_id, coalesce(fee_day, day) AS fee_day, bucket,
-        is_unsettled OR bucket = 'before_start' AS is_open,
-        CASE WHEN fees_by_day THEN fee_ref END AS day_ref, booked_fee, lump,
-        CASE WHEN side = 'gateway' THEN fee ELSE 0 END AS charged
-    FROM flows
-    WHERE (fee_day IS NOT NULL OR fees_by_day) AND NOT is_brought(gateway, own_currency, fee_day)
-    UNION ALL BY NAME
-    SELECT
-        gateway, currency, payout_id, fee_day, false AS is_open, 'fee' AS lump, booked_fee,
-        0 AS charged
-    FROM loose_fees
-    WHERE fee_day IS NOT NULL
-    UNION ALL BY NAME
-    SELECT
-        gateway, currency, getvariable('start') - 1 AS fee_day, 'opening' AS bucket,
-        false AS is_open,
-        0 AS booked_fee, unbooked_fees AS charged
-    FROM balances
-    WHERE unbooked_fees <> 0
-),
-
 placed AS (
     SELECT
         fees.*,
         CASE
-            WHEN fees_booked = 'monthly' THEN 'month'
+            WHEN fees_booked = 'monthly' OR is_month THEN 'month'
             WHEN day_ref IS NOT NULL THEN 'day'
             WHEN payout.from_opening OR (bucket = 'opening' AND all_listed)
                 OR is_brought(gateway, currency, payout.first_day) THEN 'opening'
@@ -54,73 +31,11 @@ placed AS (
             WHEN 'payout' THEN fees.payout_id
             ELSE basis
         END AS name
-    FROM fees
+    FROM placed_fees AS fees
     JOIN gateways ON gateway = gateways.name
     JOIN feeds USING (gateway)
     LEFT JOIN styles USING (gateway, currency)
     LEFT JOIN payout_gaps AS payout USING (gateway, currency, payout_id)
-),
-
--- A month's fees are often booked early in the next, from an invoice. Such a booking counts toward
--- the oldest earlier month that is short by exactly that much. Failing that, it counts toward the
--- month before if that has no booking of its own, and it is early or the only one of its month.
-shortfalls AS (
-    SELECT *, row_number() OVER (PARTITION BY gateway, currency, amount ORDER BY month) AS turn
-    FROM (
-        SELECT gateway, currency, last_day(fee_day) AS month, sum(charged - booked_fee) AS amount
-        FROM placed WHERE basis = 'month' AND bucket IS DISTINCT FROM 'before_start' GROUP BY ALL
-    )
-    WHERE amount <> 0
-),
-
-bookings AS (
-    SELECT
-        booking.*, shortfalls.month AS exact_month,
-        date_trunc('month', booking.day)::DATE - 1 AS month_before
-    FROM (
-        SELECT
-            gateway, currency, day, booked_fee,
-            row_number() OVER (PARTITION BY gateway, currency, booked_fee ORDER BY day) AS turn
-        FROM loose_fees WHERE fee_day IS NULL
-    ) AS booking
-    LEFT JOIN shortfalls
-        ON shortfalls.gateway = booking.gateway AND shortfalls.currency = booking.currency
-        AND shortfalls.amount = booked_fee AND shortfalls.turn = booking.turn
-        AND shortfalls.month <= last_day(booking.day)
-),
-
-timed AS (
-    SELECT
-        booking.*,
-        exact_month IS NULL AND fees_booked = 'monthly'
-            AND (coalesce(booking.day <= calendar.due, false) OR (
-                booking.day < last_day(booking.day) - 7
-                AND count(*) OVER (PARTITION BY booking.gateway, booking.currency, month_before) = 1
-            ))
-            AND EXISTS (
-                FROM shortfalls
-                WHERE gateway = booking.gateway AND currency = booking.currency
-                    AND month = month_before
-            ) AS is_early
-    FROM bookings AS booking
-    JOIN gateways ON gateway = name
-    LEFT JOIN calendar ON calendar.gateway = booking.gateway AND calendar.day = month_before
-),
-
-invoiced AS (
-    SELECT
-        gateway, currency, 'month' AS basis, false AS is_open, 'fee' AS lump, booked_fee,
-        0 AS charged,
-        strftime(CASE
-            WHEN is_early AND NOT EXISTS (
-                FROM timed AS other
-                WHERE other.gateway = timed.gateway AND other.currency = timed.currency
-                    AND NOT other.is_early
-                    AND coalesce(other.exact_month, last_day(other.day)) = timed.month_before
-            ) THEN month_before
-            ELSE coalesce(exact_month, day)
-        END, '%Y-%m') AS name
-    FROM timed
 ),
 
 summed AS (
@@ -144,7 +59,7 @@ summed AS (
             WHEN bucket = 'fee_netted' THEN booked_fee
             ELSE booked_fee - charged
         END) AS without_netted
-    FROM (FROM placed UNION ALL BY NAME FROM invoiced)
+    FROM placed
     GROUP BY ALL
 )
 

@@ -3,8 +3,7 @@ SELECT
     gateway, side, bucket, is_open, is_open AND home_day IS NULL AS is_unsettled, is_opening,
     currency, own_currency, payout_id, fee_day, fees_by_day, day, booked_on,
     CASE WHEN bucket = 'fee' THEN 'fee' WHEN kind = 'payout' THEN 'payout' END AS lump,
-    CASE WHEN fee <> 0 AND ((fee_day IS NULL AND NOT is_open) OR fees_by_day) THEN ref END
-        AS fee_ref,
+    CASE WHEN fee <> 0 AND fees_by_day THEN ref END AS day_ref,
     sum(lines)::BIGINT AS lines,
     sum(gross)::BIGINT AS gross,
     sum(own_gross)::BIGINT AS own_gross,

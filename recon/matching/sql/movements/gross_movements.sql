@@ -7,7 +7,11 @@ FROM (
         fee + coalesce(own_fee, 0) AS fee,
         has_fee_leg OR own_fee IS NOT NULL AS has_fee_leg
     )
-    FROM booked_movements LEFT JOIN lump_fees USING (no)
+    FROM booked_movements LEFT JOIN (
+        SELECT no, sum(own_fee)::BIGINT AS own_fee
+        FROM (FROM lump_fees UNION ALL FROM carried_fees)
+        GROUP BY no
+    ) USING (no)
     UNION ALL BY NAME
     SELECT
         whole_movements.*, transaction_id, name AS gateway, external_ref AS ref, currency,

@@ -5,7 +5,7 @@ WITH leftovers AS NOT MATERIALIZED (FROM gross_items ANTI JOIN paired_verdicts U
 SELECT
     no, side, id, gateway, ref, filed_ref, currency, own_currency, gross, fee, has_fee_leg, lines,
     converted, is_summary, counts_from, earliest, due,
-    CASE WHEN is_summary THEN 0 ELSE sign(gross) END AS direction
+    CASE WHEN is_summary THEN 0 ELSE way END AS direction
 FROM leftovers
 WHERE NOT is_unpairable AND ref IN (SELECT ref FROM items GROUP BY ref HAVING count(*) > 1) AND (
     side = 'ledger' OR is_summary OR kind NOT IN ('hold', 'conversion') OR NOT EXISTS (

@@ -8,7 +8,7 @@ WITH netted AS (
     FROM items
     WHERE NOT is_unpairable AND (is_summary OR no NOT IN (SELECT no FROM paired_verdicts))
         AND (side = 'gateway' OR gross <> 0)
-    GROUP BY gateway, ref, currency, CASE WHEN is_summary THEN 0 ELSE sign(gross) END
+    GROUP BY gateway, ref, currency, CASE WHEN is_summary THEN 0 ELSE way END
     HAVING abs(difference + line_fee) < abs(difference)
 )
 

@@ -128,6 +128,8 @@ every_item AS (
 SELECT
     row_number() OVER () AS no,
     item.*,
+    item.id AS event_id,
+    sign(item.gross) AS way,
     calendar.due,
     calendar.earliest,
     item.ref IS NULL OR unmatched.side IS NOT NULL AS is_unpairable

@@ -78,9 +78,9 @@ SELECT
     CASE
         WHEN NOT is_named THEN NULL
         WHEN rule IN ('sums', 'currencies')
-            THEN group_name(gateway, rule, ref, currency, gross)
+            THEN group_name(gateway, rule, ref, currency, way)
         WHEN rule IN ('summary', 'account') THEN name_of([gateway, rule, ref, currency])
-        ELSE item_name(gateway, side, id, ref, currency, is_summary)
+        ELSE item_name(gateway, side, event_id, ref, currency, is_summary)
     END AS break_id,
     CASE WHEN keeps_text THEN ref END AS ref,
     CASE WHEN keeps_text THEN id END AS id,

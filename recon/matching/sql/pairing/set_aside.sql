@@ -1,5 +1,5 @@
 -- Which items must not pair under their own reference? One row an item, with the summary journal
--- that takes it, if any does.
+-- or the line that takes it, if any does.
 --
 -- What was settled elsewhere before the start date must not stand in for a row that is missing now.
 WITH earlier AS MATERIALIZED (
@@ -17,4 +17,6 @@ unpairable AS (
     )
 )
 
-FROM unpairable FULL JOIN summary_holds USING (no)
+SELECT *
+FROM (SELECT *, true AS is_set_aside FROM unpairable FULL JOIN summary_holds USING (no))
+FULL JOIN amendments USING (no)
