@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from datetime import datetime
 from os import PathLike
@@ -39,7 +40,12 @@ QUERIES = {
     f"{_WHERE_FROM} FROM bank ORDER BY booked_on, bank_line_id",
     "matches": "FROM matches ORDER BY reported_at, gateway, settlement_line_id",
     "in_transit": "FROM in_transit ORDER BY occurred_at, break_id",
+    "bridge_items": "FROM bridge_items ORDER BY gateway, currency, row, day, external_ref, id, "
+    "break_id, amount",
+    "bank_bridge_items": "FROM bank_bridge_items ORDER BY gateway, currency, row, day, "
+    "external_ref, break_id",
 }
+_READS_TEXT = re.compile(r"\b(explained|bridge_items)", re.IGNORECASE)
 
 
 class Run(Page):
@@ -153,6 +159,16 @@ class Run(Page):
         schema = dict(zip([*heads, "row", "amount"], kinds, strict=True))
         return pl.DataFrame(rows, schema=schema, orient="row")
 
+    @property
+    def bridge_items(self) -> pl.DataFrame:
+        """What each ``row`` of the bridge is made of, with its ``day`` and when it is ``due``."""
+        return self.sql(QUERIES["bridge_items"])
+
+    @property
+    def bank_bridge_items(self) -> pl.DataFrame:
+        """The same for paid out minus received: one row a payout, or a deposit that has none."""
+        return self.sql(QUERIES["bank_bridge_items"])
+
     def sql(self, query: str, **values: object) -> pl.DataFrame:
         """Query any table of the run. ``$name`` in the query takes its value from ``values``."""
         import polars as pl
@@ -172,18 +188,20 @@ class Run(Page):
         try:
             return frame(self.result.con, statement, values)
         except duckdb.CatalogException:
-            if "explained" in statement.query.lower():
+            if _READS_TEXT.search(statement.query):
                 self.result.with_explained()
             return frame(self.result.with_rows(), statement, values)
 
     def explain(self, any_id: str) -> Story:
-        """The story of a reference, or of an entry, transaction, line, payout or break."""
+        """The story of a reference; an entry, transaction, line, payout or break; a bridge row."""
         return Story(gather(self.result, str(any_id)), self.settings.zone)
 
     def export(self, what: str, path: str | PathLike[str]) -> int:
         """Write the frame of that name to .parquet, .csv or .xlsx, and count its rows."""
         if what not in QUERIES:
             raise InputError(f"Cannot export {what!r}. Choose from {', '.join(QUERIES)}.")
+        if what == "bridge_items":
+            self.result.with_explained()
         reads_rows = what in ("lines", "entries", "bank", "matches")
         con = self.result.with_rows() if reads_rows else self.result.worded()
         return write_table(con, QUERIES[what], Path(path), what)

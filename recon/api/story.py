@@ -2,6 +2,8 @@
 
 from dataclasses import asdict
 from datetime import datetime
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 from recon.api.page import Block, Page, Table, counted
@@ -50,6 +52,9 @@ class Story(Page):
 
     def blocks(self) -> list[Block]:
         facts = self.facts
+        if facts.bridge_items:
+            bridges = groupby(facts.bridge_items, itemgetter("gateway", "currency", "at_bank"))
+            return [_bridge_row(list(items)) for _, items in bridges]
         blocks: list[Block] = [self._headline(), *map(_case, facts.cases)]
         blocks += [self._entries(), self._lines()]
         if facts.bank:
@@ -136,6 +141,24 @@ def _case(case: Row) -> str:
         case["decision"]
     )
     return f"{case['explanation']}{settled} [{case['break_id']}]"
+
+
+def _bridge_row(items: list[Row]) -> Table:
+    head, currency = items[0], items[0]["currency"]
+    rows = [
+        (
+            item["day"],
+            item["due"],
+            item["external_ref"],
+            item["break_id"] or item["id"],
+            format_money(item["amount"], currency),
+        )
+        for item in items
+    ]
+    name = f"{head['row']}, {format_money(head['total'], currency)}"
+    place = f"{'bank ' * head['at_bank']}bridge of {head['gateway']}"
+    title = _title(f"In the {place}, {name},", head["items"], len(rows), "item")
+    return Table(title, ("day", "due", "reference", "id", "amount"), rows, [4])
 
 
 def _bank(lines: list[Row]) -> Table:

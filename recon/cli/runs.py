@@ -7,6 +7,11 @@ import click
 import recon
 from recon.cli.common import Outcome, answers, as_of_option, book_option
 
+_TABLES = (
+    "breaks", "lines", "entries", "payouts", "bank", "matches", "in_transit", "bridge_items",
+    "bank_bridge_items",
+)  # fmt: skip
+
 
 @click.command()
 @as_of_option
@@ -34,6 +39,7 @@ def explain(any_id: str, folder: Path) -> Outcome:
     """Tell the story of one reference.
 
     ANY_ID is a reference, or the id of an entry, transaction, line, payout, bank line or break.
+    The name of a row of the bridge, such as held, lists its items.
     """
     story = recon.open(folder).current_run().explain(any_id)
     return Outcome(story.to_dict(), str(story))
@@ -42,7 +48,7 @@ def explain(any_id: str, folder: Path) -> Outcome:
 @click.command()
 @click.argument(
     "what",
-    type=click.Choice(["breaks", "lines", "entries", "payouts", "bank", "matches", "in_transit"]),
+    type=click.Choice(_TABLES),
 )
 @click.argument("file", type=click.Path(path_type=Path))
 @book_option

@@ -95,8 +95,7 @@ def bind_moment(con: Connection, settings: Settings, as_of: datetime) -> None:
     _load_buckets(con)
 
 
-def load_settings(con: Connection, snapshot: Snapshot, unmatched: Sequence[Unmatched]) -> None:
-    settings, ledger = snapshot.settings, snapshot.settings.ledger
+def load_gateways(con: Connection, snapshot: Snapshot) -> None:
     gateways = [
         asdict(gateway)
         | {
@@ -105,7 +104,7 @@ def load_settings(con: Connection, snapshot: Snapshot, unmatched: Sequence[Unmat
             "fx_tolerance": int(gateway.fx_tolerance_percent * 10**6),
             "through": _through(snapshot, "settlements", name),
         }
-        for name, gateway in settings.gateways.items()
+        for name, gateway in snapshot.settings.gateways.items()
     ]
     texts = ["name", "clearing_account", "fees_booked", "match_by"]
     shape = dict.fromkeys([*texts, "statement_account"], _TEXT) | {
@@ -119,6 +118,11 @@ def load_settings(con: Connection, snapshot: Snapshot, unmatched: Sequence[Unmat
         "through": "DATE",
     }
     create_table(con, "gateways", gateways, shape)
+
+
+def load_settings(con: Connection, snapshot: Snapshot, unmatched: Sequence[Unmatched]) -> None:
+    settings, ledger = snapshot.settings, snapshot.settings.ledger
+    load_gateways(con, snapshot)
     # A ledger that lives in this book, and nowhere else, is never behind.
     is_own = not ledger.external and all(b.posted for b in snapshot.manifest.of("ledger"))
     bind(

@@ -89,14 +89,15 @@ class Result:
         return self.worded()
 
     def with_explained(self) -> Connection:
-        """The connection, with the view ``explained`` too. That reads those rows' text."""
+        """The connection, with ``explained`` and ``bridge_items`` too, which read rows' text."""
         con = self.with_rows()
         if "explained" not in self._work.made:
             con.execute("CREATE OR REPLACE TABLE rounded AS FROM rounded_pairs")
             entries = "(SELECT ledger_row AS row_id FROM rounded)"
             self.tables.fetch("ledger", entries, "rounded_entries", selector.UNUSED)
             self.tables.fetch("settlements", "rounded", "rounded_lines", selector.UNUSED)
-            self._work.need("explained")
+            inputs.load_gateways(con, self.snapshot)
+            self._work.need("explained", "bridge_items")
         return con
 
     def load_previous(self, as_last_run: bool = True) -> bool:

@@ -213,7 +213,7 @@ _STEPS = [
     Step("checks/proof", "balances bridge_parts cases known_buckets line_totals outcomes", "query"),
 
     # What a run shows. The views follow people's decisions
-    Step("results/payout_facts", "awaited_payouts bank_payouts gateway_payouts"),
+    Step("results/payout_facts", "awaited_payouts bank_payouts calendar gateway_payouts"),
     Step("results/lags", "calendar flows"),
     Step("results/fx_residue", "bulk_totals outcomes"),
     Step("results/settled_sums", "flows"),
@@ -241,6 +241,9 @@ _STEPS = [
     Step("results/explained_items", "outcomes_with_rounding"),
     Step("results/explained_cases", "cases_of explained_items", "view"),
     Step("results/explained", "explained_cases worded", "view"),
+    Step("results/bridge_items",
+         "bridge bridge_parts calendar cases decided gateways known_buckets outcomes "
+         "outcomes_with_rounding payout_facts unexplained", "view"),
 
     # Alerts
     Step("alerts/stale_feed", "feeds open_cases", "query"),

@@ -1,11 +1,12 @@
 """Find the rows under a case or any other id, and tell what became of them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from recon.matching.inputs import SIDES
 from recon.matching.result import Result
 from recon.matching.work import sql
+from recon.model.buckets import BUCKETS
 from recon.model.errors import InputError
 from recon.model.sql import Connection, bind, records
 
@@ -27,6 +28,7 @@ class Facts:
     verdicts: list[Row]
     cases: list[Row]
     payouts: list[Row]
+    bridge_items: list[Row]
 
 
 def hold_case_rows(result: Result) -> None:
@@ -68,13 +70,18 @@ def gather(result: Result, asked: str) -> Facts:
         ),
         cases=sql.rows(con, "story/cases"),
         payouts=sql.rows(con, "story/payouts"),
+        bridge_items=[],
     )
-    if not (facts.entries or facts.lines or facts.bank or facts.cases or facts.payouts):
-        raise InputError(
-            f"Nothing in the book has the id {asked!r}. Give a reference, or the id of an entry, "
-            "transaction, line, payout or break; letter case counts."
-        )
-    return facts
+    if facts.entries or facts.lines or facts.bank or facts.cases or facts.payouts:
+        return facts
+    if asked.strip() in BUCKETS:
+        if items := sql.rows(result.with_explained(), "story/bridge_row"):
+            return replace(facts, bridge_items=items)
+        raise InputError(f"No bridge has a row {asked!r} in this run. `recon run` shows the rows.")
+    raise InputError(
+        f"Nothing in the book has the id {asked!r}. Give a reference, the id of an entry, "
+        "transaction, line, payout or break, or a row of the bridge; letter case counts."
+    )
 
 
 def _ask_cases(con: Connection, source: str) -> bool:

@@ -34,6 +34,10 @@ def run_of(entries="", lines="", bank=None, **options):
 def found(run):
     """Each break and each alert. The bridge's rows must open onto items that add up to them."""
     assert run.breaks["explanation"].is_not_null().all()
+    items = run.bridge_items
+    assert items["day"].is_not_null().all()
+    sums = items.group_by("gateway", "currency", "row").agg(pl.sum("amount"))
+    assert sorted(sums.rows()) == run.sql("FROM bridge ORDER BY ALL").rows()
     return [*breaks(run), *(alert.kind for alert in run.alerts)]
 
 
@@ -344,3 +348,27 @@ def test_a_gateway_with_no_lines_and_an_unknown_account_is_an_alert(tmp_path):
     book = new_book(tmp_path, settings, LEDGER + "t9 pp_1 02 paypal +80 revenue -80")
     book.ingest_settlements(scenario.gateway(LINES), gateway="stripe", through=END)
     assert found(book.reconcile(END)) == ["unused_gateway"]
+
+
+def test_the_rows_of_a_bridge_open_onto_items_with_their_days(tmp_path):
+    entries = LEDGER + KEPT + "t0 ch_0 08-03 clearing +40 revenue -40\nt5 ch_5 29 clearing +9 a -9"
+    lines = LINES + SETTLED + HOLD + "l6 ch_6 29 charge +300 fee=8 payout=po_6 arrives=10-02"
+    book = new_book(tmp_path, "start_date = 2026-09-01", entries, lines)
+    book.ingest_bank(scenario.bank(BANK + "10 +4000 ACME PAY TRANSFER"), through=END)
+    fresh = book.reconcile(END)
+    for run in (fresh, book.last_run()):
+        assert found(run) == [("unexplained_deposit", None, -4000)]
+        items = run.bridge_items.filter(currency="USD").with_columns(
+            pl.col("day", "due").dt.strftime("%m-%d")
+        )
+        assert items.select("row", "external_ref", "day", "due", "amount").rows() == [
+            ("before_start", "ch_0", "08-03", None, 40),
+            ("conversion", "ch_e", "09-07", None, 10000),
+            ("fees_not_booked", "po_6", "09-29", "10-07", 8),
+            ("held", "rs_1", "09-02", "03-01", 500),
+            ("in_transit", "ch_5", "09-29", "10-02", 9),
+            ("in_transit", "ch_6", "09-29", "10-02", -300),
+        ]
+    assert "held, 5.00 USD, has 1 item" in run.explain("held")
+    assert "2026-09-10  2026-09-15  ACME PAY TRANSFER" in run.explain("unexplained_deposit")
+    assert run.export("bridge_items", tmp_path / "items.csv") == 7

@@ -64,7 +64,7 @@ def test_conversions_and_unbooked_fees_open_onto_their_days_and_payouts(tmp_path
         """
         l1  a  01  charge +1100  fee=40  paid=1000EUR  payout=po_1
         l2  b  02  charge +1000  fee=30
-        l3  c  03  conversion -50
+        l3  c  29  conversion -50
         """,
     )
     book.reconcile(END)
@@ -77,9 +77,9 @@ def test_conversions_and_unbooked_fees_open_onto_their_days_and_payouts(tmp_path
         assert rows["amount"].sum() == workbench.run.bridge.filter(**place)["amount"].item()
         return [(str(row[0]), row[-1]) for row in rows.rows()]
 
-    assert opened("conversion", "USD") == [("2026-09-01", -1100), ("2026-09-03", 50)]
+    assert opened("conversion", "USD") == [("2026-09-01", -1100), ("2026-09-29", 50)]
     assert opened("conversion", "EUR") == [("2026-09-01", 1000)]
-    assert opened("fees_not_booked", "USD") == [("po_1", 40)]
+    assert opened("fees_not_booked", "USD") == [("2026-09-01", 40)]
 
 
 def test_both_balances_open_onto_rows_that_add_up_to_them(workbench):

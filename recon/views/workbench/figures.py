@@ -9,26 +9,17 @@ TITLES = {
     "lines": "Gateway lines",
     "entries": "Entries on the clearing account",
     "cleared": "Cleared since the last run",
-    "bridge_cases": "Items in the bridge",
     "bridge_items": "Items in the bridge",
-    "conversions": "Conversions by day",
-    "unbooked_fees": "Fees by payout or month",
     "payouts": "Payouts and their deposits",
     "decision_cases": "The items of a decision",
 }
 _READS_EVERY_ROW = {"lines", "entries"}
-# A bridge row that is not named here is made of cases.
-_BRIDGE_ROWS = {
-    "fees_not_booked": "unbooked_fees",
-    "conversion": "conversions",
-    **dict.fromkeys(("held", "fx_rounding", "fx_rate", "before_start"), "bridge_items"),
-}
 _FILTERS = ("gateway", "currency", "bucket", "row", "decision", "payout")
 
 
 def context(reader: Reader, offset: int, figure: str, **filters: str) -> dict[str, Any]:
     if figure == "bridge":
-        figure = _BRIDGE_ROWS.get(filters["row"], "bridge_cases")
+        figure = "bridge_items"
     title, is_large = TITLES[figure], figure in _READS_EVERY_ROW
     values: dict[str, object] = {name: filters.get(name) for name in _FILTERS}
     if figure == "entries":

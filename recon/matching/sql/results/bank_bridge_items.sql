@@ -13,7 +13,7 @@ WITH deposits AS (
 SELECT
     payout.gateway, payout.currency, coalesce(outcome, bank_status) AS row,
     bank_break_id AS break_id, payout.payout_id AS external_ref, day_of(paid_at) AS day,
-    if(outcome IS NULL, due, NULL) AS due, amount AS paid_out, received,
+    if(outcome IS NULL, cases.due, NULL) AS due, amount AS paid_out, received,
     amount - received AS amount
 FROM payout_facts AS payout
 LEFT JOIN decided ON decided.break_id = bank_break_id

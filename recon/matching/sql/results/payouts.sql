@@ -1,5 +1,5 @@
 -- The payouts, with people's decisions laid over them.
-SELECT payout.* REPLACE (
+SELECT payout.* EXCLUDE (last_day, due) REPLACE (
     CASE WHEN status = 'mismatch' THEN coalesce(own.outcome, status) ELSE status END AS status,
     coalesce(bank.outcome, bank_status) AS bank_status
 )

@@ -1,8 +1,6 @@
--- The movements and lines in this row of the bridge, as ledger minus gateway. What was brought
--- forward also holds the opening balances.
-SELECT
-    ref AS external_ref, side, id, "at" AS occurred_at, currency,
-    (CASE side WHEN 'ledger' THEN gross ELSE -gross END)::HUGEINT AS amount
-FROM outcomes_with_rounding
-WHERE gateway = $gateway AND currency = $currency AND bucket = $row
-ORDER BY ref, "at", id
+-- The items in this row of the bridge, as ledger minus gateway. Their amounts add up to it. One
+-- with no due day is final, or waits for its payout.
+SELECT day, due, external_ref, break_id, id, currency, amount
+FROM bridge_items
+WHERE gateway = $gateway AND currency = $currency AND row = $row
+ORDER BY day, external_ref, id, break_id

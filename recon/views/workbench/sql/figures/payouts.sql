@@ -1,8 +1,9 @@
--- The payouts that have left the gateway, beside what the bank received for each.
+-- The payouts that have left the gateway, beside what the bank received for each, and the deposits
+-- that have no payout of their own.
 SELECT
-    payout_id, paid_at, bank_status, deposited_on, currency, amount, received,
-    amount - received AS difference
-FROM payouts
-WHERE gateway = $gateway AND currency = $currency AND bank_status IS NOT NULL
-    AND bank_status = $row
-ORDER BY paid_at DESC, payout_id
+    day, due, external_ref, break_id, row AS bank_status, currency, paid_out AS amount, received,
+    paid_out - received AS difference
+FROM bank_bridge_items
+WHERE gateway = $gateway AND currency = $currency
+    AND row = $row
+ORDER BY day DESC, external_ref, break_id
