@@ -18,7 +18,7 @@ COMPANIES = {
     "fees with each charge": replace(WIDE, seed=12, fees="charge"),
     "fees by the month": replace(WIDE, seed=13, fees="monthly", days=100),
     "own exchange rate": replace(WIDE, seed=14, fx_tolerance_percent=2, converted_rate=0.3),
-    "bank holidays": replace(WIDE, seed=15, calendar="US", first_day=date(2026, 11, 20)),
+    "bank holidays": replace(WIDE, seed=15, calendar="US", first_day=date(2025, 11, 20)),
     "many refunds, few sales": Company(seed=16, payments=250, refund_rate=0.4, bank=True),
     "one reference on many rows": Company(seed=17, shared_reference=600),
     "the benchmark": benchmark_company(20_000, seed=18),

@@ -267,6 +267,10 @@ def test_a_conversion_is_booked_as_the_gateway_made_it(entries, lines, differenc
     assert dict(run.sql(query).rows()) == (differences or {})
 
 
+def test_a_conversion_may_be_misdated():
+    assert found(run_of(exchange("x", "08-01"), OUT + IN)) == [("misdated", "cv_2", 0)]
+
+
 def test_a_summary_book_may_convert_under_a_journal_number():
     days = "d1 - 01 clearing +1000 revenue -1000\n", "l1 ch_1 01 charge +1000\n" + OUT + IN
     run = scenario.reconcile(days[0] + exchange("x", "09"), days[1], match_by="day")

@@ -20,19 +20,22 @@ awaited AS (
         FROM paid
         WHERE paid.gateway = payout.gateway AND (NOT payout.implied OR paid.day <= payout.day)
     )
+),
+
+told AS (
+    SELECT gateway, currency, coalesce(ref, '') AS ref, kind, gross
+    FROM open_items
+    WHERE side = 'ledger' OR kind = 'payout'
 )
 
 SELECT
     gateway, currency, payout_id, gross - fees AS amount, last_day, calendar.due,
     CASE
         WHEN getvariable('today') > calendar.due AND gateway_reach >= calendar.due
-            AND last_day >= getvariable('start') AND NOT EXISTS (
-                FROM open_items AS item
-                WHERE item.gateway = awaited.gateway AND item.currency = awaited.currency AND (
-                    item.ref = awaited.payout_id
-                    OR (item.kind = 'payout' AND item.gross = awaited.fees - awaited.gross)
-                ) AND (item.side = 'ledger' OR item.kind = 'payout')
-            )
+            AND last_day >= getvariable('start')
+            AND (gateway, currency, payout_id) NOT IN (SELECT (gateway, currency, ref) FROM told)
+            AND (gateway, currency, -amount)
+                NOT IN (SELECT (gateway, currency, gross::HUGEINT) FROM told WHERE kind = 'payout')
             THEN name_of([gateway, 'missing payout', payout_id, currency])
     END AS break_id
 FROM awaited

@@ -3,14 +3,19 @@
 -- Items that were judged as one are as near as their nearest two, so a late correction is no fault.
 -- A payout may be booked up to its arrival. Nothing can be booked in a closed period any more, so a
 -- row that came after the other's period was closed is rightly dated later.
-WITH sides AS (
+WITH agreeing AS (
+    SELECT no, together FROM verdicts JOIN known_buckets USING (bucket) WHERE agrees
+    UNION ALL
+    SELECT no, together FROM conversion_dates
+),
+
+sides AS (
     SELECT
         together, side, gateway, min(ref) AS ref, min(currency) AS currency, sum(gross) AS gross,
         min(id) AS id, min(kind) AS kind, min(payout_id) AS payout_id, min("at") AS "at",
         min(day) AS first_day, max(greatest(day, counts_from)) AS last_day, max(due) AS due,
         coalesce(arg_min_null(part_of(row_id), (day, id)), 0) AS part
-    FROM gross_items JOIN verdicts USING (no) JOIN known_buckets USING (bucket)
-    WHERE agrees
+    FROM gross_items JOIN agreeing USING (no)
     GROUP BY together, side, gateway
 ),
 
