@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from recon.model.errors import DamagedBookError, InputError, ReconError, RefusedError
 
 if TYPE_CHECKING:
-    from recon.api import Book, Leg, Run, Story, Transaction, init, open, reconcile
+    from recon.api import Book, Leg, Run, Story, Transaction, UnsettledError, init, open, reconcile
 
 __all__ = [
     "Book",
@@ -17,6 +17,7 @@ __all__ = [
     "Run",
     "Story",
     "Transaction",
+    "UnsettledError",
     "init",
     "open",
     "reconcile",

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import shutil
 from collections.abc import Callable, Iterable
 from datetime import date, datetime
 from pathlib import Path
@@ -12,7 +11,6 @@ from typing import TYPE_CHECKING
 from recon.api.closing_status import CloseStatus, close_status
 from recon.api.desk import Desk
 from recon.api.failed_sources import failed_sources
-from recon.api.git_files import write_git_files
 from recon.api.ingested import Ingested, batches_table
 from recon.api.page import Block, Page
 from recon.api.run import Run
@@ -30,9 +28,8 @@ from recon.matching.stored import Alert
 from recon.model.calendars import When, parse_date, parse_when, refuse_future
 from recon.model.errors import InputError
 from recon.model.money import LIMIT_MINOR, currency_code
-from recon.model.ownership import handed_over
 from recon.model.schemas import TableName
-from recon.model.settings import FILE_NAME, Settings, load_settings
+from recon.model.settings import Settings
 from recon.review.actions import person
 from recon.review.notes import has_notes, open_notes
 from recon.review.runs import Runs
@@ -321,19 +318,3 @@ class Book(Page):
 def open(folder: str | os.PathLike[str] | None = None) -> Book:
     """The book in ``folder``; by default in $RECON_BOOK, or else the current folder."""
     return Book(Store(Path(folder or os.environ.get("RECON_BOOK") or ".").expanduser()))
-
-
-def init(folder: str | os.PathLike[str]) -> Book:
-    """Make a book. Whatever the folder holds already, a recon.toml included, is kept."""
-    path = Path(folder).expanduser()
-    if path.is_file():
-        raise InputError(f"{path} is a file. Name a folder for the book.")
-    if (path / FILE_NAME).exists():
-        load_settings(path / FILE_NAME)
-    else:
-        path.mkdir(parents=True, exist_ok=True)
-        draft = shutil.copyfile(Path(__file__).with_name(FILE_NAME), path / f"{FILE_NAME}.new")
-        handed_over(draft).rename(path / FILE_NAME)
-    write_git_files(path)
-    Store.create(path)
-    return open(path)

@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from recon.cli import adjust, books, closing, demo, exposures, lab, report, runs, sync
+from recon.cli import adjust, books, closing, demo, exposures, init, lab, report, runs, sync
 
 
 class _InOrderOfUse(click.Group):
@@ -25,7 +25,7 @@ def main() -> None:
 
 for command in (
     demo.demo,
-    books.init,
+    init.init,
     books.ingest,
     books.batches,
     books.retract,

@@ -1,4 +1,4 @@
-"""Commands that make a book and change which rows it holds."""
+"""Commands that change which rows a book holds."""
 
 from dataclasses import asdict
 from pathlib import Path
@@ -9,22 +9,6 @@ import recon
 from recon.cli.common import Outcome, answers, book_option
 
 gateway_option = click.option("--gateway", metavar="NAME", help="Needed if the book has several.")
-
-
-@click.command()
-@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
-@answers
-def init(folder: Path) -> Outcome:
-    """Make a book in DIR. Nothing already there is overwritten."""
-    from recon.views.notebooks import copy_notebooks
-
-    book = recon.init(folder)
-    copy_notebooks(book.folder)
-    text = (
-        f"The book is ready in {folder}. Name your accounts in {folder / 'recon.toml'}, then:\n"
-        f"  cd {folder}\n  recon ingest ledger FILE\n  recon ingest settlements FILE\n  recon run"
-    )
-    return Outcome({"book": str(book.folder)}, text)
 
 
 @click.command()

@@ -54,7 +54,7 @@ def answers(command: Callable[..., Outcome]) -> Callable[..., None]:
                 raise
             click.echo(f"Error: {error}", err=True)
             if as_json:
-                click.echo(json.dumps({"error": str(error)}))
+                click.echo(json.dumps({"error": str(error)} | getattr(error, "details", {})))
             sys.exit(error.exit_status)
         click.echo(json.dumps(outcome.data, default=_plain) if as_json else outcome.text)
         sys.exit(3 if outcome.needs_attention else 0)

@@ -20,10 +20,13 @@ _TABLES = (
 @answers
 def run(as_of: str | None, from_scratch: bool, folder: Path) -> Outcome:
     """Reconcile, and print the breaks, alerts and bridge."""
+    return verdict(recon.open(folder).reconcile(as_of, from_scratch=from_scratch))
+
+
+def verdict(judged: "recon.Run") -> Outcome:
     from recon.api.page import as_text
     from recon.api.run import summary_blocks
 
-    judged = recon.open(folder).reconcile(as_of, from_scratch=from_scratch)
     summary = judged.summary() | judged.changes()
     blocks = summary_blocks(summary)
     if summary["breaks"]:
