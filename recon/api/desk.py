@@ -15,7 +15,7 @@ from recon.matching.result import Result
 from recon.model.errors import InputError
 from recon.model.export import write_table
 from recon.model.sql import frame
-from recon.review import adjustments, fees, patterns, suggestions
+from recon.review import adjustments, fees, journal_imports, patterns, suggestions
 from recon.review.actions import Actions, person
 from recon.review.log import Decision
 from recon.review.notes import steps
@@ -118,10 +118,19 @@ class Desk(Page):
         adjustments.proposed(self._view.look(), chosen)
         return steps.rows(self._view.con, "adjustment_list")
 
-    def export_adjustments(self, path: str | PathLike[str], ids: Ids | None = None) -> list[str]:
-        """Write the unbooked adjustments as a journal for another ledger, and return their ids."""
+    def export_adjustments(
+        self, path: str | PathLike[str], ids: Ids | None = None, *, package: str | None = None
+    ) -> list[str]:
+        """Write the unbooked adjustments as a journal for another ledger, and return their ids.
+
+        With a ``package``, "quickbooks" or "xero", it is that package's journal import.
+        """
         con = self._actions.choose_for_export(None if ids is None else _listed(ids))
-        write_table(con, adjustments.JOURNAL, Path(path), "adjustments")
+        if package:
+            result = self._view.result
+            journal_imports.write(result.with_rows(), result.snapshot.settings, Path(path), package)
+        else:
+            write_table(con, adjustments.JOURNAL, Path(path), "adjustments")
         keys = con.execute(
             f"SELECT DISTINCT transaction_id FROM ({adjustments.JOURNAL}) ORDER BY 1"
         )

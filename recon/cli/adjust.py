@@ -13,6 +13,12 @@ if TYPE_CHECKING:
     from recon.api.page import Block
 
 _MOST_SHOWN = 50
+_HOW_TO_BOOK = {
+    None: "Keep each memo when you book it.",
+    "quickbooks": "Import it as journal entries, with account numbers switched off. A line on "
+    "receivables needs its customer under Name. Then export the ledger again.",
+    "xero": "Import it as manual journals and post the drafts. Then export the ledger again.",
+}
 
 
 @click.command()
@@ -24,12 +30,24 @@ _MOST_SHOWN = 50
     metavar="FILE",
     help="Write them as a journal for another ledger: .csv, .xlsx or .parquet.",
 )
+@click.option(
+    "--for",
+    "package",
+    type=click.Choice(["quickbooks", "xero"], case_sensitive=False),
+    help="Write --out as this package's journal import.",
+)
 @click.option("--as-of", metavar="WHEN", help="Default: that of the last run, if it is current.")
 @click.option("--why", default="", metavar="TEXT", help="A reason to record with --post.")
 @book_option
 @answers
 def adjust(
-    ids: tuple[str, ...], post: bool, out: Path | None, as_of: str | None, why: str, folder: Path
+    ids: tuple[str, ...],
+    post: bool,
+    out: Path | None,
+    package: str | None,
+    as_of: str | None,
+    why: str,
+    folder: Path,
 ) -> Outcome:
     """List, post or export correcting entries.
 
@@ -41,14 +59,14 @@ def adjust(
 
     if post and out:
         raise InputError("--post and --out would book each entry twice. Choose one.")
+    if package and not out:
+        raise InputError(f"--for {package} writes a file. Name it with --out FILE.")
     desk, chosen = recon.open(folder).review(as_of=as_of), ids or None
     entries = desk.list_adjustments(chosen)
     data: dict[str, Any] = {"adjustments": entries}
     if out:
-        keys = desk.export_adjustments(out, chosen)
-        text = (
-            f"Wrote {counted(len(keys), 'adjustment')} to {out}. Keep each memo when you book it."
-        )
+        keys = desk.export_adjustments(out, chosen, package=package)
+        text = f"Wrote {counted(len(keys), 'adjustment')} to {out}. {_HOW_TO_BOOK[package]}"
         return Outcome(data | {"file": str(out), "written": len(keys)}, text)
     if not post:
         return Outcome(data, as_text(_listing(entries)))

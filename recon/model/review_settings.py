@@ -16,6 +16,9 @@ class ReviewSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=Tr
 
     approval_above: dict[str, Minor] = {}
     write_off_account: str = "write_offs"
+    revenue_account: str = "revenue"  # an adjustment's other side, where the ledger shows none
+    account_codes: dict[str, str] = {}
+    tax_rate: str | None = None
 
     def __post_init__(self) -> None:
         for code in self.approval_above:

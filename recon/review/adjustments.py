@@ -59,6 +59,7 @@ def propose(result: Result) -> None:
         "remedies",
         rounding_account=ledger.fx_rounding_account,
         rate_account=ledger.fx_gain_loss_account,
+        revenue=result.snapshot.settings.review.revenue_account,
         is_extract=ledger.extract,
         every_adjustment=True,
     )

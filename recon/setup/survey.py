@@ -7,6 +7,7 @@ from pathlib import Path
 
 from recon.model.errors import InputError
 from recon.model.progress import Progress
+from recon.model.returning import MARKED_REFERENCE
 from recon.model.settings import parse_settings
 from recon.model.sql import Connection, Steps
 from recon.model.sync_settings import FeedName, split_sync
@@ -198,6 +199,12 @@ class _Ledger:
         if self._refunds:
             evidence = ", and ".join(self._refunds.values())
             draft.find(("ledger", "refund_accounts"), list(self._refunds), evidence)
-        if patterns := list(dict.fromkeys(self._patterns + self._payout_patterns)):
-            draft.find(("ledger", "reference_pattern"), patterns, "the ids inside its memos")
+        quoted = list(dict.fromkeys(self._patterns + self._payout_patterns))
+        whose = {
+            "that recon's own adjustments quote": [MARKED_REFERENCE] * self.books.takes_imports,
+            "that the ledger quotes": quoted,
+        }
+        if patterns := [pattern for own in whose.values() for pattern in own]:
+            evidence = f"the ids {', and '.join(words for words, own in whose.items() if own)}"
+            draft.find(("ledger", "reference_pattern"), patterns, f"{evidence} in memos")
         find_start(draft, self.books, self._beginnings)

@@ -132,8 +132,8 @@ two_legged AS (
             WHEN bucket IN ('fx_rate', 'fx_difference') THEN [clearing, getvariable('rate_account')]
             WHEN bucket <> 'fee_netted' OR break_id IN (FROM fees_elsewhere)
                 OR (fee_account IS NULL AND misfiled IS NULL)
-                THEN [clearing, coalesce(misfiled, contra, 'revenue')]
-            ELSE [fee_account, coalesce(misfiled, contra, 'revenue')]
+                THEN [clearing, coalesce(misfiled, contra, getvariable('revenue'))]
+            ELSE [fee_account, coalesce(misfiled, contra, getvariable('revenue'))]
         END AS accounts
     FROM heads LEFT JOIN contras USING (break_id)
     WHERE bucket NOT IN ('duplicate_entry', 'amount_mismatch', 'missing_in_gateway')
