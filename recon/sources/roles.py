@@ -64,9 +64,10 @@ def _states(request: Request, plan: Plan) -> str:
         cases.append(f"WHEN {account} IS NULL AND {debit} = {credit} THEN 'total'")
         is_leg = f"{account} IS NOT NULL AND {debit} IS DISTINCT FROM {credit}"
         cases.append(f"WHEN {is_leg} AND NOT is_title THEN NULL")
-    label = labels.sql(f"regexp_replace(lower(filled[1]), {literal(_AFTER_LABEL)}, '')")
-    is_labelled = "filled IS NOT NULL AND (is_title OR coalesce(time_text = filled[1], true))"
-    cases.append(f"WHEN {is_labelled} AND {label} IS NOT NULL THEN {label} WHEN is_title THEN NULL")
+    text = "coalesce(CASE WHEN NOT is_title THEN time_text END, filled[1])"
+    label = labels.sql(f"regexp_replace(lower({text}), {literal(_AFTER_LABEL)}, '')")
+    cases.append(f"WHEN filled IS NOT NULL AND {label} IS NOT NULL THEN {label}")
+    cases.append("WHEN is_title THEN NULL")
     if request.schema.name == "bank" and plan.format != "canonical":  # banks date such rows too
         row = "read_word(array_to_string(cells, chr(10)))"
         for meaning in ("opening", "closing", "day_end", "aside"):

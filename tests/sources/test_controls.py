@@ -102,3 +102,9 @@ def test_two_unnumbered_deposits_of_one_day_stay_two_transactions(legs):
     """
     five, seven, other_seven, other_five = legs(text, currency="USD").of("transaction_id")
     assert five == other_five != seven == other_seven
+
+
+def test_a_total_is_known_wherever_the_date_column_stands(deposits):
+    text = "Amount,Currency,Date\n485.20,EUR,2026-03-18\n-70.00,EUR,2026-03-19\n{},EUR,Total\n"
+    assert deposits(text.format("415.20")).of("amount") == [48520, -7000]
+    assert "miss its total" in deposits.refusal(text.format("400.00"))
