@@ -59,7 +59,9 @@ class Synced(Page):
         }
 
     def blocks(self) -> list[Block]:
-        blocks: list[Block] = [str(batch) for batch in self.ingested] or ["Nothing new was taken."]
+        blocks = [b for batch in self.ingested for b in batch.blocks()] or [
+            "Nothing new was taken."
+        ]
         if not self.has_sources:
             blocks = [f'No feed has a source. In {FILE_NAME}, give one source = "inbox/*.csv".']
         if self.run:
