@@ -208,6 +208,18 @@ def test_a_hold_and_its_release_are_booked_both_or_neither(entries, lines, expec
     assert found(run_of(entries, lines)) == expected
 
 
+@pytest.mark.parametrize(
+    ("entries", "lines", "words"),
+    [
+        (HELD, HOLD + RELEASE + "h3 x 11 hold -70", "released 5.00 USD .* but not its release"),
+        (RELEASED, HOLD + RELEASE, "held back 5.00 USD .* but not the hold"),
+        ("", RELEASE, "not known to have held"),
+    ],
+)
+def test_a_hold_mismatch_says_which_half_is_missing(entries, lines, words):
+    assert run_of(entries, lines).breaks["explanation"].str.contains(words).item()
+
+
 def test_a_hold_from_before_the_start_may_be_released():
     opening = {"USD": {"gateway_balance": 0, "ledger_balance": 500, "held": 500}}
     assert found(run_of("", RELEASE, start_date="2026-09-01", opening=opening)) == []

@@ -55,7 +55,8 @@ shares AS (
 SELECT
     name_of([gateway, 'hold', id, currency]) AS break_id, 'hold_mismatch' AS bucket,
     'held' AS taken_from, gateway, 'gateway' AS side, id, ref, currency,
-    (-sign(gap) * share)::BIGINT AS gross, "at", due,
-    CASE WHEN gap > 0 THEN 'hold' WHEN booked > 0 THEN 'release' END AS detail
+    -- If the ledger has booked that much, the whole release is missing, whatever else is held.
+    if(gap < 0 AND booked >= -held, -held, -sign(gap) * share)::BIGINT AS gross, "at", due,
+    CASE WHEN gap > 0 THEN 'hold_left_out' WHEN booked > 0 THEN 'release_left_out' END AS detail
 FROM shares
 WHERE share > 0
