@@ -12,7 +12,7 @@ WHERE true
     AND $pending AND pending IS NOT NULL
     AND $lapsed AND outcome IS NULL AND lapsed IS NOT NULL
     AND $in_transit AND outcome IS NULL
-    AND bucket IN (SELECT bucket FROM known_buckets WHERE is_waiting)
+    AND $in_transit AND bucket IN (SELECT bucket FROM known_buckets WHERE is_waiting)
     AND $bank AND outcome IS NULL AND bucket = 'other_bank_line'
     AND $open AND outcome IS NULL
     AND $settled AND outcome IS NOT NULL
