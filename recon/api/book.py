@@ -92,7 +92,7 @@ class Book(Page):
 
     def retract(self, batch: int) -> Ingested:
         """Take a batch back. Rows that a later batch also brought stay."""
-        return Ingested.of(ingest.retract(self.store, batch))
+        return self._with_late_changes(Ingested.of(ingest.retract(self.store, batch)))
 
     def record_balance(
         self, day: str | date, amount: int, currency: str, *, gateway: str | None = None
@@ -301,11 +301,16 @@ class Book(Page):
         supersede: bool,
     ) -> Ingested:
         day = None if through is None else parse_date(through)
-        return Ingested.of(
-            ingest.ingest(
-                self.store, table, source, gateway=gateway, through=day, supersede=supersede
-            )
+        batch = ingest.ingest(
+            self.store, table, source, gateway=gateway, through=day, supersede=supersede
         )
+        return self._with_late_changes(Ingested.of(batch))
+
+    def _with_late_changes(self, done: Ingested) -> Ingested:
+        """Whoever changes a closed period hears of it then, and not at the next run."""
+        if done.table == "ledger" and (late := self.late_changes()):
+            done.notes.append(late.message)
+        return done
 
     def _run(self, result: Result) -> Run:
         late = changes.late_changes(self.store, result.snapshot)

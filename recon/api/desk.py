@@ -15,7 +15,7 @@ from recon.matching.result import Result
 from recon.model.errors import InputError
 from recon.model.export import write_table
 from recon.model.sql import frame
-from recon.review import adjustments, fees, journal_imports, patterns, suggestions
+from recon.review import adjustments, fees, journal_imports, naming, patterns, suggestions
 from recon.review.actions import Actions, person
 from recon.review.log import Decision
 from recon.review.notes import steps
@@ -55,6 +55,10 @@ class Desk(Page):
     def refresh(self) -> None:
         """Take in all that has been written since, and the newest run."""
         self._view.refresh()
+
+    def break_ids(self, names: Ids) -> list[str]:
+        """These ids, with a reference that has one open item replaced by that item's id."""
+        return naming.break_ids(self._view.seen.con, _listed(names))
 
     def accept(self, ids: Ids, why: str) -> Decision:
         """Let differences stand, as understood."""

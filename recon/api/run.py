@@ -247,7 +247,7 @@ def summary_blocks(summary: dict[str, Any]) -> list[Block]:
         f"{datetime.fromisoformat(summary['as_of']):%Y-%m-%d %H:%M}. "
         f"{lines['matched']:,} of {counted(lines['of'], 'line')} matched."
     ]
-    blocks += [f"Alert. {label_of(alert['kind'])}: {alert['message']}" for alert in alerts]
+    blocks += [alert_text(alert["kind"], alert["message"]) for alert in alerts]
     blocks += [f"Not checked: {limit}." for limit in summary["not_checked"]]
     blocks += [f"Setting changed: {change}." for change in summary.get("setting_changes", ())]
     if breaks:
@@ -266,6 +266,10 @@ def summary_blocks(summary: dict[str, Any]) -> list[Block]:
             ends = ("Received by the bank", bank["received"], "Paid out", bank["paid_out"])
             blocks.append(_statement(f"Bank: {title}", *ends, bank["rows"], currency))
     return blocks
+
+
+def alert_text(kind: str, message: str) -> str:
+    return f"Alert. {label_of(kind)}: {message}"
 
 
 def _statement(

@@ -8,6 +8,7 @@ from typing import Any
 
 from recon.api.page import Block, Page, Table, counted
 from recon.matching.story import Facts, Row
+from recon.model.buckets import label_of
 from recon.model.money import format_money
 from recon.model.zones import Zone
 
@@ -24,6 +25,15 @@ _RULES = {
     "fee": "it carries only a fee, which the fee check judges",
     "one_sided": "nothing on the other side is left to pair with it",
     "stale": "it is past due, but the other side's feed does not reach its due day",
+}
+_SUMS = {
+    ("fee_mismatch", "ledger"): "the sum of fees booked under other references, which "
+    "`recon export entries FILE` lists",
+    ("fee_mismatch", "gateway"): "the sum of the fees on its lines, which "
+    "`recon export lines FILE` lists",
+    ("balance_mismatch", "gateway"): "a reported balance, against the sum of all its lines",
+    ("opening_difference", "ledger"): "its opening balance",
+    ("opening_difference", "gateway"): "its opening balance",
 }
 _PAYOUTS = {
     "proven": "is proven: its {lines} add up to it",
@@ -61,7 +71,7 @@ class Story(Page):
             blocks.append(_bank(facts.bank))
         blocks += map(_payout, facts.payouts)
         blocks += [
-            f"Rule for {verdict['bucket']}: {_RULES[verdict['rule']]}."
+            f"{label_of(verdict['bucket'])}, because {_RULES[verdict['rule']]}."
             for verdict in facts.verdicts
         ]
         steps = [case["remedy"] for case in facts.cases if not case["decision"]]
@@ -74,9 +84,9 @@ class Story(Page):
         buckets = [case["outcome"] or case["bucket"] for case in facts.cases]
         buckets = buckets or [verdict["bucket"] for verdict in facts.verdicts]
         if buckets:
-            return f"{name}: {', '.join(dict.fromkeys(buckets))}."
+            return f"{name}: {', '.join(map(_words, dict.fromkeys(buckets)))}."
         if facts.payouts:
-            return f"{name}: {facts.payouts[0]['status']}."
+            return f"{name}: {_words(facts.payouts[0]['status'])}."
         if any(row["is_later"] for row in (*facts.entries, *facts.lines)):
             return f"{name} is dated after this run's as_of, so the run has not judged it."
         return f"{name} touches no clearing account, so there is nothing to match."
@@ -95,7 +105,7 @@ class Story(Page):
         ]
         headers = ("when", "transaction", "account", "amount", "reference", "from")
         title = _title("The ledger", self.facts.entry_count, len(rows), "entry")
-        return Table(title, headers, rows, [3]) if rows else "The ledger has no entry for it."
+        return Table(title, headers, rows, [3]) if rows else self._none("ledger", "entry")
 
     def _lines(self) -> Block:
         rows = [
@@ -112,12 +122,25 @@ class Story(Page):
         ]
         headers = ("when", "line", "kind", "gross", "fee", "payout", "from")
         title = _title("The gateway", self.facts.line_count, len(rows), "line")
-        return Table(title, headers, rows, [3, 4]) if rows else "The gateway has no line for it."
+        return Table(title, headers, rows, [3, 4]) if rows else self._none("gateway", "line")
+
+    def _none(self, side: str, noun: str) -> str:
+        """A case may be about a sum, whose rows stand under other references."""
+        for case in self.facts.cases:
+            if case[f"{side}_amount"] and (summed := _SUMS.get((case["bucket"], side))):
+                return f"The {side}'s figure is {summed}."
+        return f"The {side} has no {noun} for it."
 
     def _when(self, instant: datetime, row: Row) -> str:
         return f"{instant.astimezone(self._zone):%Y-%m-%d %H:%M:%S}" + " (later)" * bool(
             row["is_later"]
         )
+
+
+def _words(code: str) -> str:
+    """Its label, within a sentence."""
+    label = label_of(code)
+    return label if label.startswith("FX") else label[0].lower() + label[1:]
 
 
 def _title(side: str, count: int, shown: int, noun: str) -> str:
@@ -137,9 +160,8 @@ def _original(line: Row) -> str:
 
 
 def _case(case: Row) -> str:
-    settled = f" Decision {case['decision']} settles it: {case['outcome']}." * bool(
-        case["decision"]
-    )
+    decision = case["decision"]
+    settled = f" Decision {decision} settles it: {_words(case['outcome'])}." if decision else ""
     return f"{case['explanation']}{settled} [{case['break_id']}]"
 
 
@@ -155,7 +177,7 @@ def _bridge_row(items: list[Row]) -> Table:
         )
         for item in items
     ]
-    name = f"{head['row']}, {format_money(head['total'], currency)}"
+    name = f"{_words(head['row'])}, {format_money(head['total'], currency)}"
     place = f"{'bank ' * head['at_bank']}bridge of {head['gateway']}"
     title = _title(f"In the {place}, {name},", head["items"], len(rows), "item")
     return Table(title, ("day", "due", "reference", "id", "amount"), rows, [4])
@@ -178,10 +200,14 @@ def _bank(lines: list[Row]) -> Table:
 def _payout(payout: Row) -> str:
     amount = payout["amount"]
     size = "" if amount is None else f" of {format_money(amount, payout['currency'])}"
-    status = _PAYOUTS.get(payout["status"], f"does not add up, which was {payout['status']}")
+    status = _PAYOUTS.get(
+        payout["status"], f"does not add up, which was {_words(payout['status'])}"
+    )
     status = status.format(lines=counted(payout["lines"], "line"))
     text = f"Payout {payout['payout_id']}{size} {status}."
     if payout["bank_status"] == "deposited":
         how = "its reference" if payout["bank_rule"] == "reference" else "its amount and date"
         return f"{text} It reached the bank on {payout['deposited_on']}, known by {how}."
-    return text + (f" At the bank: {payout['bank_status']}." if payout["bank_status"] else "")
+    return text + (
+        f" At the bank: {_words(at_bank)}." if (at_bank := payout["bank_status"]) else ""
+    )

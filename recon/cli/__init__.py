@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from recon.cli import adjust, books, closing, demo, exposures, init, lab, report, runs, sync
+from recon.cli import adjust, books, closing, decide, demo, exposures, init, lab, report, runs, sync
 
 
 class _InOrderOfUse(click.Group):
@@ -36,6 +36,7 @@ for command in (
     runs.export,
     report.report,
     lab.lab,
+    decide.decide,
     adjust.adjust,
     adjust.fees,
     closing.trial_balance,

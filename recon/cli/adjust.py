@@ -75,13 +75,14 @@ def adjust(
     data = {"adjustments": desk.list_adjustments(chosen), "posted": posted}
     text = f"Posted {counted(posted, 'adjustment')}."
     if waiting := sum(entry["status"] == "pending" for entry in data["adjustments"]):
-        text += f" Awaiting a second person's approval in `recon lab`: {waiting:,}."
+        text += f" Awaiting a second person's approval, in `recon decide list`: {waiting:,}."
     data |= {"pending": waiting, "decision": decision and decision.number}
     return Outcome(data, text, bool(waiting))
 
 
 def _listing(entries: list[dict[str, Any]]) -> "list[Block]":
     from recon.api.page import Table, counted
+    from recon.model.buckets import label_of
     from recon.model.money import format_money
 
     if not entries:
@@ -93,7 +94,9 @@ def _listing(entries: list[dict[str, Any]]) -> "list[Block]":
             format_money(leg["amount"], leg["currency"]),
         )
         for entry in entries[:_MOST_SHOWN]
-        for heads in [[entry[name] for name in ("adjustment_id", "bucket", "status", "date")]]
+        for heads in [
+            [entry["adjustment_id"], label_of(entry["bucket"]), entry["status"], entry["date"]]
+        ]
         for number, leg in enumerate(entry["legs"])
     ]
     title = counted(len(entries), "adjustment") + (
@@ -116,9 +119,11 @@ def _listing(entries: list[dict[str, Any]]) -> "list[Block]":
 @book_option
 @answers
 def fees(out: Path | None, folder: Path) -> Outcome:
-    """Total the fees charged above the agreed schedule."""
+    """Show the fee rates, and total the fees above the agreed schedule."""
+    from recon.api.fee_audit import NO_SCHEDULE
+
     audit = recon.open(folder).review().fee_audit()
-    if not audit.gateways:
-        raise InputError(str(audit))
+    if out and not audit.gateways:
+        raise InputError(f"--out writes the lines that cost more than agreed. {NO_SCHEDULE}")
     written = f"\n\nWrote {audit.export(out):,} lines to {out}." if out else ""
     return Outcome(audit.summary(), f"{audit}{written}")

@@ -57,8 +57,11 @@ def batches(folder: Path) -> Outcome:
 @answers
 def retract(batch: int, folder: Path) -> Outcome:
     """Take a batch back. The journal keeps both events."""
+    from recon.api.page import as_text
+
     done = recon.open(folder).retract(batch)
-    return Outcome(asdict(done), f"Retracted batch {batch}, {done.table} from {done.origin}.")
+    retracted = f"Retracted batch {batch}, {done.table} from {done.origin}."
+    return Outcome(asdict(done), as_text([retracted, *done.notes]))
 
 
 # Unknown options pass, so that a negative amount is not taken for one.

@@ -3,14 +3,17 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, datetime
+from typing import Any
 
 from recon.closing.periods import Period
 from recon.closing.records import closes_of, next_period
 from recon.ledger.balances import entries_by_day
 from recon.matching.alerts import reading_alerts
 from recon.matching.result import Result
+from recon.model.buckets import label_of
 from recon.model.calendars import DAY, TICK
 from recon.model.errors import RefusedError
+from recon.model.money import format_money
 from recon.model.sql import Steps
 from recon.store.snapshot import Snapshot
 
@@ -26,6 +29,7 @@ class Blocker:
     bucket: str | None = None
     items: int = 0
     names: tuple[str, ...] = ()
+    explanations: tuple[str, ...] = ()
 
 
 class CloseRefusedError(RefusedError):
@@ -105,19 +109,31 @@ def _feed_blockers(result: Result, period: Period) -> Iterator[Blocker]:
 
 
 def _case_blockers(result: Result, period: Period) -> Iterator[Blocker]:
-    for row in _steps.rows(result.con, "blocking_cases", ends_at=period.ends_at):
-        count, more = row["items"], ", ..." * (row["items"] > len(row["first_names"]))
-        names, plural = ", ".join(row["first_names"]) + more, "s" * (count != 1)
-        if row["bucket"]:
-            message = f"{count:,} open {row['bucket']} break{plural}: {names}"
-            yield Blocker("open_breaks", message, row["bucket"], count, tuple(row["first_names"]))
+    for row in _steps.rows(result.worded(), "blocking_cases", ends_at=period.ends_at):
+        count, oldest, plural = row["items"], row["oldest"], "s" * (row["items"] != 1)
+        more = f" And {count - len(oldest):,} more." * (count > len(oldest))
+        if bucket := row["bucket"]:
+            names = tuple(case["external_ref"] or case["break_id"] for case in oldest)
+            told = tuple(map(_explained, oldest))
+            message = f"{label_of(bucket)}, {count:,} open break{plural}: {' '.join(told)}{more}"
+            yield Blocker("open_breaks", message, bucket, count, names, told)
         else:
             feed = f"{row['gateway']} gateway" if row["gateway"] else row["waits_on"]
             yield Blocker(
                 "stale_feed",
                 f"{count:,} item{plural} past due cannot be judged until the {feed}'s feed "
-                f"reaches {row['needed']}: {names}",
+                f"reaches {row['needed']}: {', '.join(map(_named, oldest))}.{more}",
             )
+
+
+def _explained(case: dict[str, Any]) -> str:
+    """With no reference, only its id lets a person act on it."""
+    return str(case["explanation"]) + f" [{case['break_id']}]" * (not case["external_ref"])
+
+
+def _named(case: dict[str, Any]) -> str:
+    amount = format_money(abs(case["difference"]), case["currency"])
+    return str(case["external_ref"] or f"{amount} on {case['day']}")
 
 
 def _reaches(result: Result, period: Period) -> Iterator[tuple[str, date | None]]:

@@ -14,7 +14,7 @@ from recon.api import Book, Run
 from recon.api.failed_sources import failed_sources, record_failures
 from recon.api.ingested import Ingested
 from recon.api.page import Block, Page, Table, counted
-from recon.api.run import summary_blocks
+from recon.api.run import alert_text, summary_blocks
 from recon.matching.stored import Alert
 from recon.model.calendars import When, parse_when
 from recon.model.errors import ReconError
@@ -67,7 +67,7 @@ class Synced(Page):
         if self.run:
             blocks += summary_blocks(self.summary())
         else:
-            blocks += [f"Alert, {alert.kind}: {alert.message}" for alert in self.alerts]
+            blocks += [alert_text(alert.kind, alert.message) for alert in self.alerts]
         for noun, rows in (("new break", self.new_breaks), ("cleared break", self.cleared_breaks)):
             if rows:
                 title = counted(len(rows), noun) + ", the first:" * (len(rows) > _MOST_LISTED)

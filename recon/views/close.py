@@ -90,10 +90,9 @@ def marker(status: CloseStatus) -> Html | None:
 def open_breaks(status: CloseStatus) -> Html | None:
     rows = [
         (
-            label_of(b.bucket),
-            html.muted(BUCKETS[b.bucket].meaning),
+            html.lines(label_of(b.bucket), html.muted(BUCKETS[b.bucket].meaning)),
             b.items,
-            html.lines(*map(html.code, b.names)),
+            html.lines(*b.explanations),
         )
         for b in status.blockers
         if b.bucket
@@ -104,7 +103,7 @@ def open_breaks(status: CloseStatus) -> Html | None:
         "Clear or decide each one. `recon lab` opens them, `recon adjust` lists the correcting "
         "entries, and `recon export breaks breaks.xlsx` lists them all."
     )
-    table = html.table(("Cause", "What it means", "Breaks", "Oldest"), rows)
+    table = html.table(("Cause", "Breaks", "Oldest"), rows)
     return html.section("Open breaks", table, note=note)
 
 

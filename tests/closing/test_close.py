@@ -55,7 +55,10 @@ def test_a_break_in_or_before_the_period_blocks_until_it_is_decided(book, cli):
     book.ingest_ledger(scenario.ledger("t0 ch_0 08-20 clearing +1 revenue -1"))
     status, answer = cli("close", "2026-09", "--as-of", END)
     assert (status, answer["closed"], book.closes) == (3, False, [])
-    assert [b["message"] for b in answer["blockers"]] == ["1 open missing_in_gateway break: ch_0"]
+    [blocker] = answer["blockers"]
+    assert blocker["message"].startswith(
+        "Missing in gateway, 1 open break: The ledger booked 0.01 USD under ch_0 on 2026-08-20"
+    )
     desk = book.review("tester", END)
     desk.accept(desk.run.breaks["break_id"].to_list(), "a test charge")
     assert book.close("2026-09", END).entry_count == 9

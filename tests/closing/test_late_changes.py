@@ -228,3 +228,11 @@ def test_a_database_is_held_against_the_closed_entries(tmp_path, database):  # n
     assert book.verify(against=database.url).ok
     database.charge("ch_3", 5, "2026-09-03 12:00Z")
     assert [c.change for c in book.verify(against=database.url).differences.listed] == ["added"] * 2
+
+
+def test_the_ingest_itself_says_that_it_changed_a_closed_period(closed):
+    on_time = closed.ingest_ledger(scenario.ledger("t8 - 10-15 rent +40 bank -40"))
+    late = closed.ingest_ledger(scenario.ledger("t9 - 15 rent +40 bank -40"))
+    assert "closed period" not in str(on_time)
+    assert "closed period" in str(late) and "t9.USD.rent..+40 (added)" in str(late)
+    assert "closed period" not in str(closed.retract(late.batch))

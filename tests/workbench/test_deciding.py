@@ -102,7 +102,7 @@ def test_the_fee_audit_lists_what_passed_the_contract(tmp_path):
 
 
 def test_a_blocked_period_says_why_and_cannot_be_closed(workbench):
-    assert "open fee_netted break" in act(workbench, "tab", page="close")
+    assert "Fee netted, 1 open break" in act(workbench, "tab", page="close")
     assert "ask_close" not in dict(clicks(workbench))
 
 
