@@ -77,7 +77,8 @@ CREATE OR REPLACE TEMP MACRO read_rescaled(units, stated, wanted) AS
     END;
 
 -- Minor units from units of eight decimals. A half goes away from zero.
-CREATE OR REPLACE TEMP MACRO read_fine_unit(code) AS rpad('1', 9 - read_decimals(code), '0')::BIGINT;
+CREATE OR REPLACE TEMP MACRO read_fine_unit(code) AS
+    rpad('1', 9 - read_decimals(code), '0')::BIGINT;
 
 CREATE OR REPLACE TEMP MACRO read_rounded(fine, code) AS
     sign(fine) * ((abs(fine) + read_fine_unit(code) // 2) // read_fine_unit(code));

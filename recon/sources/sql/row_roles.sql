@@ -19,7 +19,8 @@ SELECT
         WHEN left_out IS NOT NULL THEN 'left_out'
         WHEN filled IS NULL THEN 'data'
         WHEN len(filled) = 0 THEN 'blank'
-        WHEN len(filled) = 1 AND regexp_matches(filled[1], getvariable('read_heading')) THEN 'heading'
+        WHEN len(filled) = 1 AND regexp_matches(filled[1], getvariable('read_heading'))
+            THEN 'heading'
         -- A sentence by itself, such as "Generated on ...". The stump of a row is not one.
         WHEN len(filled) = 1 AND regexp_matches(filled[1], '^(#|[\pL*(-].*\pL\pL.* \S|[^\pL\d]+$)')
             AND NOT (ends_in_mid_line AND width < header_width) THEN 'note'

@@ -13,7 +13,9 @@ CREATE OR REPLACE TEMP MACRO read_code(x) AS
 -- currency's code or symbol stays, and so spoils the cell. QuickBooks writes =225.00.
 CREATE OR REPLACE TEMP MACRO read_sign(x, code) AS
     translate(
-        replace(regexp_replace(upper(ltrim(x, '=')), '[.,]?\d(.*\d)?', '0'), coalesce(code, '?'), ''),
+        replace(
+            regexp_replace(upper(ltrim(x, '=')), '[.,]?\d(.*\d)?', '0'), coalesce(code, '?'), ''
+        ),
         '−– ''' || chr(160) || chr(8239) || CASE code
             WHEN 'EUR' THEN '€' WHEN 'GBP' THEN '£' WHEN 'JPY' THEN '¥￥'
             WHEN 'CNY' THEN '¥￥' WHEN 'INR' THEN '₹' WHEN 'CHF' THEN '' ELSE '$'

@@ -14,7 +14,8 @@ SELECT * EXCLUDE (meaning) REPLACE (
     coalesce(nullif(captured, 0), original_amount) AS original_amount,
     CASE WHEN rate IS NOT NULL AND original_currency IS NULL AND meaning IN ('charge', 'refund')
         THEN concat(
-            'it was converted at the rate ', rate, ', from a currency that the file does not name. ',
+            'it was converted at the rate ', rate,
+            ', from a currency that the file does not name. ',
             'Fetch it again with expand[]=data.source; or, if the ledger books it in ', currency,
             ', set ignore = ["exchange_rate"] in the gateway''s table.'
         )

@@ -32,7 +32,7 @@ cut AS (
 SELECT
     spelled,
     source_row,
-    part.day AS day,
+    part.day,
     CASE WHEN part.hour <> '' THEN concat(
         lpad((CASE
             WHEN part.half = '' THEN part.hour::INTEGER

@@ -27,7 +27,8 @@ sums AS MATERIALIZED (
         measure,
         round(coalesce(sum(part) OVER (PARTITION BY measure ORDER BY source_row), 0), 4) AS so_far
     FROM (
-        SELECT source_row, role, unnest(measures) AS part, generate_subscripts(measures, 1) AS measure
+        SELECT source_row, role, unnest(measures) AS part,
+            generate_subscripts(measures, 1) AS measure
         FROM measured
     )
     QUALIFY role NOT IN ('data', 'left_out') OR source_row = max(source_row) OVER ()
