@@ -3,6 +3,9 @@
 import polars as pl
 import pytest
 
+from recon import RefusedError
+from recon.model.buckets import label_of
+from recon.views import discrepancy
 from tests import scenario
 from tests.scenario import END, breaks, new_book
 
@@ -388,3 +391,49 @@ def test_the_rows_of_a_bridge_open_onto_items_with_their_days(tmp_path):
     assert "held, 5.00 USD, has 1 item" in run.explain("held")
     assert "2026-09-10  2026-09-15  ACME PAY TRANSFER" in run.explain("unexplained_deposit")
     assert run.export("bridge_items", tmp_path / "items.csv") == 7
+
+
+WRONG = exchange("x", "09", into=90000)
+UNDONE = exchange("u", "18", -10000, -90000, ref="x")
+
+
+@pytest.mark.parametrize(
+    ("entries", "lines"),
+    [
+        (HELD + "u1 rs_1 18 reserve -500 clearing +500 corrects=r1", HOLD + RELEASE),
+        (RELEASED + "u2 rs_2 18 reserve +500 clearing -500 corrects=r2", HOLD + RELEASE),
+        (WRONG + UNDONE + exchange("y", "18", ref="x"), OUT + IN),
+        (WRONG + UNDONE.replace("\n", " corrects=x\n") + exchange("y", "18"), OUT + IN),
+        (WRONG + "u x 18 clearing -81000 trading +81000 EUR corrects=x", OUT + IN),
+    ],
+)
+def test_a_reversal_clears_a_hold_or_a_conversion(entries, lines):
+    assert found(run_of(entries, lines)) == []
+
+
+def test_a_conversion_booked_in_two_entries_can_be_matched_by_hand(tmp_path):
+    entries = "a je1 09 clearing -10000 trading +10000\nb je2 09 clearing 9000 trading -9000 EUR"
+    book = new_book(tmp_path, "", LEDGER + entries, LINES + OUT + IN)
+    desk = book.review("ana", END)
+    desk.match(desk.run.breaks["break_id"].to_list(), "One entry a currency")
+    assert found(book.reconcile(END)) == []
+
+
+def test_each_new_break_is_in_the_report_and_blocks_the_close_until_accepted(tmp_path):
+    entries = LEDGER + SALE + HELD + WRONG + "t7 ch_7 07-02 clearing +300 revenue -300\n"
+    entries += "p7 po_7 22 suspense +300 clearing -300"
+    lines = LINES + NAMED + HOLD + RELEASE + OUT + IN
+    lines += "l7 ch_7 18 charge +300 payout=po_7\nm7 - 22 payout -300 payout=po_7"
+    book = new_book(tmp_path, "", entries, lines)
+    book.ingest_bank(scenario.bank(BANK + "10 +40 ACME PAY\n23 +300 po_7"), through=END)
+    desk = book.review("ana", END)
+    names = desk.run.break_counts
+    assert list(names.values()) == [1] * 6
+    causes = discrepancy.breaks(desk.run).markup
+    assert all(label_of(name) in causes for name in names)
+    with pytest.raises(RefusedError) as refusal:
+        book.close("2026-07-01..2026-09-30", as_of=END)
+    assert {blocker.bucket for blocker in refusal.value.blockers} == set(names)
+    desk.accept(desk.run.breaks["break_id"].to_list(), "Known, and to be corrected")
+    assert found(book.reconcile(END)) == []
+    assert book.close("2026-07-01..2026-09-30", as_of=END)

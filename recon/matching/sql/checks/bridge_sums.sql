@@ -1,5 +1,5 @@
 -- The parts of ledger balance minus gateway balance. One row a bucket, or a difference in fees.
--- Fees and conversions are split by what they are `about`. Open items are added by bridge_parts.
+-- Fees are split by what they are `about`. Open items are added by bridge_parts.
 -- Each side moves its balance by gross - fee, and the gateway's counts against the ledger's.
 WITH signed AS (
     SELECT
@@ -11,9 +11,7 @@ WITH signed AS (
 ),
 
 parts(gateway, currency, name, break_id, amount, lines, about) AS (
-    SELECT
-        gateway, currency, bucket, NULL, sign * gross, lines,
-        if(bucket = 'conversion', day::VARCHAR, NULL)
+    SELECT gateway, currency, bucket, NULL, sign * gross, lines, NULL
     FROM signed
     WHERE NOT is_open
     UNION ALL
@@ -27,7 +25,7 @@ parts(gateway, currency, name, break_id, amount, lines, about) AS (
     -- A line read in its original currency still moved the balance in its own.
     SELECT
         gateway, unnest([currency, own_currency]), 'conversion', NULL, unnest([gross, -own_gross]),
-        0, day::VARCHAR
+        0, NULL
     FROM signed
     WHERE currency <> own_currency
     UNION ALL
@@ -52,6 +50,6 @@ parts(gateway, currency, name, break_id, amount, lines, about) AS (
 
 SELECT
     gateway, currency, name, break_id, sum(amount)::BIGINT AS amount, sum(lines)::BIGINT AS lines,
-    if(name IN ('fees_not_booked', 'conversion'), parts.about, NULL) AS about
+    if(name = 'fees_not_booked', parts.about, NULL) AS about
 FROM parts
 GROUP BY ALL
