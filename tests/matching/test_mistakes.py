@@ -85,6 +85,12 @@ def test_a_payout_that_misses_the_bank_account(legs, bank, difference):
     assert found(run) == [("payout_misbooked", "po_2", difference)] * bool(difference)
 
 
+@pytest.mark.parametrize("account", ["bank", "revenue"])
+def test_a_payout_that_came_back_must_leave_the_bank_account(account):
+    run = run_of(f"b3 po_3 22 {account} -700 clearing +700", "f3 po_3 22 adjustment +700")
+    assert found(run) == [("payout_misbooked", "po_3", -700)] * (account != "bank")
+
+
 def test_a_payout_may_be_booked_at_what_the_bank_received():
     entries = SALE + "p2 po_2 09 bank +485 bank_charges +15 clearing -500"
     assert found(run_of(entries, NAMED + PAID, "10 +485 po_2")) == [("bank_mismatch", "po_2", 15)]
@@ -221,6 +227,14 @@ def test_a_hold_and_its_release_are_booked_both_or_neither(entries, lines, expec
 )
 def test_a_hold_mismatch_says_which_half_is_missing(entries, lines, words):
     assert run_of(entries, lines).breaks["explanation"].str.contains(words).item()
+
+
+@pytest.mark.parametrize("booked", [HELD, RELEASED])
+def test_other_holds_do_not_hide_half_of_one_that_has_a_reference(booked):
+    entries = booked.replace("rs_2", "rs_1") + "r3 rs_3 11 reserve +900 clearing -900"
+    lines = HOLD + RELEASE.replace("rs_2", "rs_1") + "h3 rs_3 11 hold -900\nh4 rs_4 11 hold -900"
+    difference = -500 if booked == HELD else 500
+    assert found(run_of(entries, lines)) == [("hold_mismatch", "rs_1", difference)]
 
 
 def test_a_hold_from_before_the_start_may_be_released():

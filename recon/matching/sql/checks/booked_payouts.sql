@@ -1,5 +1,5 @@
 -- What did the ledger put on the bank account for each matched payout? One row a payout and
--- currency. An extract shows no bank legs, so it has none.
+-- currency, and one more if it came back. An extract shows no bank legs, so it has none.
 --
 -- A journal may book more than one thing. So it is enough if the payout's amount, or its deposit's,
 -- is that of the bank legs under its reference, or of any one bank leg; or if the journal's bank
@@ -9,24 +9,28 @@ WITH matched AS (
     WHERE bucket = 'matched' AND NOT getvariable('is_extract')
 ),
 
-entries AS (
+lines AS (
     SELECT
-        gateway, line.own_currency AS currency, line.payout_id, entry.id, entry.filed_ref, entry.at
-    FROM (FROM matched WHERE side = 'gateway' AND kind = 'payout' AND is_current) AS line
+        line.gateway, own_currency AS currency, together, kind <> 'payout' AS is_return,
+        coalesce(failed.payout_id, line.payout_id) AS payout_id, -sum(own_gross) AS amount
+    FROM (FROM matched WHERE side = 'gateway' AND is_current AND NOT is_summary) AS line
+    LEFT JOIN failed_payouts AS failed USING (row_id)
+    WHERE kind = 'payout' OR failed.payout_id IS NOT NULL
+    GROUP BY ALL
+),
+
+entries AS (
+    SELECT lines.*, entry.id, entry.filed_ref, entry.at
+    FROM lines
     JOIN (FROM matched WHERE side = 'ledger' AND row_id IS NOT NULL) AS entry
         USING (gateway, together)
-    GROUP BY ALL
 ),
 
 bank_legs AS (SELECT *, owner AS id FROM filed_legs WHERE role = 'bank'),
 
 whole_journals AS (
     SELECT id, currency
-    FROM (
-        SELECT id, currency, sum(amount) AS amount
-        FROM entries JOIN gateway_payouts USING (gateway, currency, payout_id)
-        GROUP BY ALL
-    )
+    FROM (SELECT id, currency, sum(amount) AS amount FROM entries GROUP BY ALL)
     SEMI JOIN (
         SELECT id, currency, sum(amount) AS amount
         FROM (SELECT DISTINCT row_id, id, currency, amount FROM bank_legs)
@@ -36,7 +40,8 @@ whole_journals AS (
 
 sums AS (
     SELECT
-        entry.gateway, entry.currency, payout_id, min(entry.id) AS transaction_id,
+        entry.gateway, entry.currency, payout_id, is_return, entry.amount,
+        min(entry.id) AS transaction_id,
         min(entry.at) AS booked_at, count(leg.amount) > 0 AS uses_bank,
         coalesce(sum(leg.amount) FILTER (leg.currency = entry.currency), 0) AS banked,
         sum(leg.amount) FILTER (leg.ref IS NOT DISTINCT FROM filed_ref) AS own,
@@ -48,13 +53,14 @@ sums AS (
     LEFT JOIN bank_legs AS leg ON leg.gateway = entry.gateway AND leg.id = entry.id
     LEFT JOIN whole_journals ON whole_journals.id = entry.id
         AND whole_journals.currency = entry.currency
-    GROUP BY entry.gateway, entry.currency, payout_id
+    GROUP BY entry.gateway, entry.currency, payout_id, is_return, together, entry.amount
 )
 
 SELECT
-    gateway, currency, payout_id, transaction_id, booked_at, uses_bank, banked, payout.amount,
+    gateway, currency, payout_id, is_return, transaction_id, booked_at, uses_bank, banked,
+    sums.amount,
     is_excused IS TRUE OR list_has_any(
-        [banked, own] || if(is_corrected, [], amounts), [payout.amount, nullif(received, 0)]
+        [banked, own] || if(is_corrected, [], amounts), [sums.amount, nullif(received, 0)]
     ) OR (
         -- Its deposit may be short by a charge, and so not known yet, or not known as its own.
         banked <> 0 AND (bank.status = 'deposit_in_transit' OR EXISTS (
@@ -64,5 +70,5 @@ SELECT
         ))
     ) IS TRUE AS is_right
 FROM sums
-JOIN gateway_payouts AS payout USING (gateway, currency, payout_id)
-LEFT JOIN bank_payouts AS bank USING (gateway, currency, payout_id)
+LEFT JOIN (SELECT *, false AS is_return FROM bank_payouts) AS bank
+    USING (gateway, currency, payout_id, is_return)
