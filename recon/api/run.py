@@ -76,12 +76,17 @@ class Run(Page):
         limits = [
             f"{name}: single payments and over-refunds, since it is matched by {gateway.match_by}"
             for name, gateway in settings.gateways.items()
-            if gateway.match_by != "reference"
+            if gateway.is_summary
+        ]
+        limits += [
+            f"{name}: who paid, since it is matched by amount"
+            for name, gateway in settings.gateways.items()
+            if gateway.match_by == "amount"
         ]
         if settings.ledger.extract:
             limits.append(
-                "that transactions balance, which accounts they use, and that fees are booked as "
-                "fees, since the ledger is an extract of the clearing account"
+                "that transactions balance, and which accounts they use where the export does not "
+                "say, since it is not the whole ledger"
             )
         return limits
 

@@ -12,6 +12,7 @@ from recon.model.calendars import TICK, end_of
 from recon.model.errors import InputError
 from recon.model.money import LIMIT_MINOR
 from recon.model.sql import Steps, create_table
+from recon.store.reported import brought_forward
 from recon.store.snapshot import Snapshot
 from recon.store.totals import load_totals
 
@@ -42,14 +43,18 @@ def balances(snapshot: Snapshot, as_of: datetime) -> list[AccountBalance]:
     load_totals(tables, "ledger", "account_days", snapshot.parts("ledger"), cut)
     chart = [{"account": code, "kind": kind} for code, kind in snapshot.settings.chart.items()]
     create_table(tables.con, "chart", chart, {"account": "VARCHAR", "kind": "VARCHAR"})
+    first_day, brought = brought_forward(snapshot.settings, snapshot.manifest)
+    rows = [{"account": a, "currency": c, "amount": amount} for (a, c), amount in brought.items()]
+    shape = {"account": "VARCHAR", "currency": "VARCHAR", "amount": "HUGEINT"}
+    create_table(tables.con, "brought", rows if (first_day - day).days <= 1 else [], shape)
     return [AccountBalance(**row) for row in _steps.rows(tables.con, "balances", last_day=day)]
 
 
 def trial_balance(snapshot: Snapshot, as_of: datetime) -> list[AccountBalance]:
     if snapshot.settings.ledger.extract:
         raise InputError(
-            "There is no trial balance: with extract = true under [ledger], the book holds the "
-            "clearing account alone. Take it from the system that keeps the ledger."
+            "There is no trial balance: the book holds an extract of the ledger, such as a report "
+            "of the clearing account. Take it from the system that keeps the ledger."
         )
     return balances(snapshot, as_of)
 

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from datetime import datetime
 
+from recon.matching.reference_advice import wrong_references
 from recon.matching.stored import Alert
 from recon.matching.work import Work
 from recon.model.money import format_money
-from recon.model.sql import bind, bind_rows, records
+from recon.model.sql import bind_rows, records
 from recon.store import rereading, unclassed
 from recon.store.finding import Finder
 from recon.store.snapshot import Snapshot
@@ -16,7 +17,11 @@ from recon.store.tables import Tables
 def row_alerts(work: Work, tables: Tables) -> list[Alert]:
     """The alerts that no decision can change."""
     gaps = [*_unknown_accounts(work), *_statement_gaps(work)] if "a bank" in work.present else []
-    settings = [*_wrong_references(work, tables), *_wrong_bank_accounts(work, tables)]
+    settings = [
+        *wrong_references(work, tables),
+        *_ledger_gaps(work),
+        *_wrong_bank_accounts(work, tables),
+    ]
     settings += _unused_gateways(work, tables)
     return [*settings, *gaps, *_drifts(work), *_old_holds(work)]
 
@@ -90,18 +95,15 @@ def _old_holds(work: Work) -> Iterator[Alert]:
         )
 
 
-def _wrong_references(work: Work, tables: Tables) -> Iterator[Alert]:
-    for feed in work.rows("mostly_unmatched"):
-        bind(work.con, gateway=feed["gateway"])
-        work.make("unmatched_sample")
-        tables.fetch("settlements", "unmatched_sample", "sampled_lines")
-        for column in work.rows("wrong_reference"):
-            yield Alert(
-                "wrong_reference",
-                f"Few {feed['gateway']} lines match, but {column['hits']:,} of "
-                f"{column['sampled']:,} unmatched ones would by {column['name']}. Set "
-                f'reference_column = "{column["name"]}" under [gateways.{feed["gateway"]}].',
-            )
+def _ledger_gaps(work: Work) -> Iterator[Alert]:
+    for gap in work.rows("ledger_gap"):
+        stated, held = (format_money(gap[key], gap["currency"]) for key in ("opening", "held"))
+        yield Alert(
+            "statement_gap",
+            f"The ledger's report opens {gap['account']} at {stated} on {gap['first_day']}, but "
+            f"the book leads to {held}. An earlier entry has changed or is missing: export the "
+            "ledger again from the start, or correct ledger_balance if you have stated one.",
+        )
 
 
 def _wrong_bank_accounts(work: Work, tables: Tables) -> Iterator[Alert]:

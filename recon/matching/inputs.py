@@ -17,6 +17,7 @@ from recon.model.settings import Settings
 from recon.model.sql import Connection, bind, bind_rows, create_table
 from recon.store.files import fingerprint
 from recon.store.manifest import PENDING, STATEMENT_SHAPE
+from recon.store.reported import brought_forward
 from recon.store.snapshot import Snapshot
 
 SIDES: tuple[TableName, ...] = ("ledger", "settlements")
@@ -61,7 +62,9 @@ def features_of(snapshot: Snapshot) -> list[str]:
     has: dict[str, object] = {
         "a bank": snapshot.manifest.of("bank"),
         "an extract": settings.ledger.extract,
-        "summaries": any(gateway.match_by != "reference" for gateway in settings.gateways.values()),
+        "summaries": any(gateway.is_summary for gateway in settings.gateways.values()),
+        "amounts": any(gateway.match_by == "amount" for gateway in settings.gateways.values()),
+        "an opening": any(gateway.opening for gateway in settings.gateways.values()),
     }
     return [feature for feature, present in has.items() if present]
 
@@ -82,13 +85,17 @@ def bind_moment(con: Connection, settings: Settings, as_of: datetime) -> None:
         bulk_lag_days=min(gateway.max_lag_days for gateway in settings.gateways.values()),
     )
     gateways = sorted(settings.gateways.items())
-    bind_rows(con, "summary_gateways", [n for n, g in gateways if g.match_by != "reference"], _TEXT)
+    bind_rows(con, "summary_gateways", [n for n, g in gateways if g.is_summary], _TEXT)
+    bind_rows(con, "amount_gateways", [n for n, g in gateways if g.match_by == "amount"], _TEXT)
     con.execute(
         "SET VARIABLE exponents = map($codes, $decimals::INTEGER[])",
         {"codes": list(exponents()), "decimals": list(exponents().values())},
     )
     stated = [
-        code + name for name, g in gateways for code, o in g.opening.items() if o.unbooked_fees
+        code + name
+        for name, g in gateways
+        for code, o in g.opening.items()
+        if o.unbooked_fees or o.gateway_balance is None
     ]
     bind_rows(con, "fees_stated", stated, _TEXT)
     sql.run(con, "macros")
@@ -136,7 +143,7 @@ def load_settings(con: Connection, snapshot: Snapshot, unmatched: Sequence[Unmat
     )
     names = ["side", "gateway", "id", "external_ref"]
     create_table(con, "unmatched", unmatched, dict.fromkeys(names, _TEXT))
-    _load_openings(con, settings)
+    _load_openings(con, snapshot)
     _load_balances(con, snapshot)
     _load_late_parts(con, snapshot)
 
@@ -194,7 +201,9 @@ def _had_come(snapshot: Snapshot, day: date, batch: int) -> bool:
     return start_of(day, snapshot.settings.zone) <= datetime.fromisoformat(ingested_at)
 
 
-def _load_openings(con: Connection, settings: Settings) -> None:
+def _load_openings(con: Connection, snapshot: Snapshot) -> None:
+    settings, manifest = snapshot.settings, snapshot.manifest
+    _, brought = brought_forward(settings, manifest)
     eve = (settings.start_date or _NO_START) - DAY
     openings, items = [], []
     for name, gateway in settings.gateways.items():
@@ -202,11 +211,14 @@ def _load_openings(con: Connection, settings: Settings) -> None:
             items.append(asdict(item) | {"gateway": name, "number": number, "day": item.date})
         for currency, opening in gateway.opening.items():
             place = {"gateway": name, "currency": currency}
-            openings.append(asdict(opening) | place)
+            reported = brought.get((gateway.clearing_account, currency))
+            openings.append(asdict(opening) | place | {"reported": reported})
             if opening.held:
                 hold = {"side": "gateway", "kind": "hold", "amount": -opening.held, "number": 0}
                 items.append(hold | place | {"day": eve})
-    amounts = dict.fromkeys(["gateway_balance", "ledger_balance", "unbooked_fees"], _MONEY)
+    amounts = dict.fromkeys(
+        ["gateway_balance", "ledger_balance", "unbooked_fees", "reported"], _MONEY
+    )
     create_table(con, "openings", openings, {"gateway": _TEXT, "currency": _TEXT} | amounts)
     shape = dict.fromkeys(["side", "gateway", "external_ref", "kind", "currency"], _TEXT)
     create_table(
@@ -219,6 +231,15 @@ def _load_openings(con: Connection, settings: Settings) -> None:
 
 def _load_balances(con: Connection, snapshot: Snapshot) -> None:
     manifest = snapshot.manifest
+    # Some reports count from zero whatever came before, so an opening of zero says nothing.
+    latest = {
+        (account, currency): {"first_day": report.first_day, "opening": amount}
+        for report in manifest.reports
+        for account, currency, amount in report.openings
+    }
+    rows = [{"account": a, "currency": c} | row for (a, c), row in latest.items() if row["opening"]]
+    shape = {"account": _TEXT, "currency": _TEXT, "first_day": "DATE", "opening": _MONEY}
+    create_table(con, "latest_openings", rows, shape)
     statements = [
         vars(statement)
         | {"gateway": batch.gateway, "has_ended": _had_come(snapshot, statement.last_day, batch.id)}

@@ -42,7 +42,7 @@ DEFAULT_ACCOUNTS: dict[str, AccountKind] = {
 class Opening(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """Both balances on the eve of ``start_date``, in minor units."""
 
-    gateway_balance: int
+    gateway_balance: int | None = None
     ledger_balance: int | None = None
     unbooked_fees: int = 0
     held: int = 0
@@ -71,12 +71,16 @@ class Gateway(Feed, frozen=True, kw_only=True, forbid_unknown_fields=True):
     calendar: str = "weekdays"
     fees_booked: Literal["payout", "monthly"] = "payout"
     fx_tolerance_percent: Decimal = Decimal(0)
-    match_by: Literal["reference", "payout", "day"] = "reference"
+    match_by: Literal["reference", "amount", "payout", "day"] = "reference"
     hold_days: Days = 180
     statement_account: str | None = None
     opening: dict[str, Opening] = field(default_factory=dict)
     opening_items: tuple[OpeningItem, ...] = ()
     fee_schedule: tuple[FeeRate, ...] = ()
+
+    @property
+    def is_summary(self) -> bool:
+        return self.match_by in ("payout", "day")
 
     @property
     def bank_accounts(self) -> tuple[str, ...]:

@@ -89,7 +89,7 @@ class View:
     def rows_moved(self, cases: Sequence[Case] = ()) -> bool:
         """Whether something written since the run may have changed it, or these cases of it."""
         snapshot = self.result.snapshot
-        if completed(self.store.settings, snapshot.manifest.reports) != snapshot.settings:
+        if completed(self.store.settings, snapshot.manifest) != snapshot.settings:
             return True
         posts = self._posts()
         # An adjustment is known to touch only its own reference, and the sums over references.

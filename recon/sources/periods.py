@@ -5,7 +5,14 @@ from calendar import monthrange
 from datetime import date
 
 _MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()  # noqa: SIM905
-_END = r"(?:(\d\d?) )?(?:(" + "|".join(_MONTHS) + r")[a-z]*\.? ?)?(?:(\d\d?)\b)?,? ?(?:(\d{4}))?"
+_ENDINGS = "(?:r?uary|ch|il|e|y|ust|t|(?:t?em|o)ber)?"
+_END = (
+    r"(?:(\d\d?) )?(?:("
+    + "|".join(_MONTHS)
+    + r")"
+    + _ENDINGS
+    + r"\.? ?)?(?:(\d\d?)\b)?,? ?(?:(\d{4}))?"
+)
 _PERIOD = re.compile(rf"(?:for the period |from )?{_END}(?: ?(?:-|\u2013|to|through) ?{_END})?")
 
 

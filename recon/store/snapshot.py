@@ -38,7 +38,7 @@ class Snapshot:
     ) -> None:
         self.folder, self.journal, self.cache = folder, journal, cache
         self.stated, self.seq, self.manifest = settings, seq, manifest
-        self.settings = completed(settings, manifest.reports)
+        self.settings = completed(settings, manifest)
 
     def parts(self, table: TableName) -> list[Part]:
         stored = self.manifest.parts(table)

@@ -67,7 +67,7 @@ def comparison(status: CloseStatus) -> Html | None:
 
 def trial_balance(status: CloseStatus) -> Html:
     if status.settings.ledger.extract:
-        note = "The book holds the clearing account alone, so it has no trial balance or revenue."
+        note = "The book holds only part of the ledger, so it has no trial balance or revenue."
         return html.section("Trial balance", note=note)
     parts, balances = [], status.trial_balance
     groups = [list(group) for _, group in groupby(balances, lambda row: row.currency)]

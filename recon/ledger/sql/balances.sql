@@ -7,9 +7,14 @@ SELECT
     sum(debits)::HUGEINT AS debits,
     sum(credits)::HUGEINT AS credits,
     sum(debits + credits)::HUGEINT AS balance
-FROM account_days
+FROM (
+    FROM account_days WHERE day <= getvariable('last_day')
+    UNION ALL BY NAME
+    SELECT account, currency, 0 AS entries,
+        greatest(amount, 0) AS debits, least(amount, 0) AS credits
+    FROM brought
+)
 LEFT JOIN chart USING (account)
-WHERE day <= getvariable('last_day')
 GROUP BY account, kind, currency
 ORDER BY
     currency,

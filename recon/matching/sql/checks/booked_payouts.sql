@@ -1,13 +1,10 @@
 -- What did the ledger put on the bank account for each matched payout? One row a payout and
--- currency, and one more if it came back. An extract shows no bank legs, so it has none.
+-- currency, and one more if it came back. An extract shows at most which account the money went to.
 --
 -- A journal may book more than one thing. So it is enough if the payout's amount, or its deposit's,
 -- is that of the bank legs under its reference, or of any one bank leg; or if the journal's bank
 -- legs come to all its payouts. A leg in another currency cannot be compared.
-WITH matched AS (
-    FROM gross_items JOIN verdicts USING (no)
-    WHERE bucket = 'matched' AND NOT getvariable('is_extract')
-),
+WITH matched AS (FROM gross_items JOIN verdicts USING (no) WHERE bucket = 'matched'),
 
 lines AS (
     SELECT
@@ -24,6 +21,11 @@ entries AS (
     FROM lines
     JOIN (FROM matched WHERE side = 'ledger' AND row_id IS NOT NULL) AS entry
         USING (gateway, together)
+    -- Only a movement with no reference, or with a bank leg, is sure to be read with all its legs.
+    WHERE NOT getvariable('is_extract') OR EXISTS (
+        FROM filed_legs AS leg
+        WHERE owner = entry.id AND (role = 'bank' OR (role = 'other' AND leg.ref IS NULL))
+    )
 ),
 
 bank_legs AS (SELECT *, owner AS id FROM filed_legs WHERE role = 'bank'),
@@ -59,7 +61,7 @@ sums AS (
 SELECT
     gateway, currency, payout_id, is_return, transaction_id, booked_at, uses_bank, banked,
     sums.amount,
-    is_excused IS TRUE OR list_has_any(
+    is_excused IS TRUE OR (uses_bank AND getvariable('is_extract')) OR list_has_any(
         [banked, own] || if(is_corrected, [], amounts), [sums.amount, nullif(received, 0)]
     ) OR (
         -- Its deposit may be short by a charge, and so not known yet, or not known as its own.

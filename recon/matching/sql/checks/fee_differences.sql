@@ -98,9 +98,7 @@ SELECT
             AND (booked <> 0 OR fees_booked = 'monthly' OR EXISTS (
                 FROM payout_sums WHERE gateway = dated.gateway AND currency = dated.currency
             ))
-    END IS TRUE AND NOT is_before_start AND reported_on IS NULL
-    -- An extract cannot show that a fee is missing, but it can show one too many.
-    AND (difference > 0 OR NOT getvariable('is_extract')) AS is_break,
+    END IS TRUE AND NOT is_before_start AND reported_on IS NULL AS is_break,
     name_of([dated.gateway, 'fees', basis, dated.name, currency]) AS break_id
 FROM dated
 JOIN gateways ON gateway = gateways.name

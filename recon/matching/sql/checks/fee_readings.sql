@@ -16,6 +16,8 @@ placed AS (
     SELECT
         fees.*,
         CASE
+            -- Where payouts list their lines, one that lists none paid out the opening balance.
+            WHEN bucket = 'unlisted' AND all_listed THEN 'opening'
             WHEN fees_booked = 'monthly' OR is_month THEN 'month'
             WHEN day_ref IS NOT NULL THEN 'day'
             WHEN payout.from_opening OR (bucket = 'opening' AND all_listed)

@@ -20,6 +20,7 @@ offers AS (
     FROM gross_movements AS movement
     WHERE no NOT IN (SELECT no FROM named)
         AND NOT EXISTS (FROM gateway_lines WHERE gateway = movement.gateway AND ref = movement.ref)
+        AND (gross > 0 OR no IN (SELECT no FROM outflows))
 ),
 
 wants AS (FROM amounts WHERE payout_id NOT IN (SELECT payout_id FROM named))

@@ -16,7 +16,7 @@ WITH journals AS (
     LEFT JOIN (SELECT DISTINCT gateway, payout_id FROM payout_sums) AS ending
         ON ending.gateway = movement.gateway AND match_by = 'payout'
         AND ending.payout_id = regexp_extract(movement.ref, '[-\s]([^-\s]{3,})$', 1)
-    WHERE match_by <> 'reference' AND NOT is_banked AND NOT EXISTS (
+    WHERE match_by IN ('day', 'payout') AND NOT is_banked AND NOT EXISTS (
         FROM gateway_lines AS line
         WHERE line.kind IN ('hold', 'conversion') AND line.gateway = movement.gateway
             AND line.ref = movement.ref

@@ -6,17 +6,19 @@ WITH ledger_items AS NOT MATERIALIZED (
         'ledger' AS side, movement.row_id, transaction_id AS id, gateway,
         CASE
             WHEN journal_groups.no IS NOT NULL THEN journal_groups.ref
-            ELSE coalesce(payouts_by_amount.ref, movement.ref)
+            ELSE coalesce(payouts_by_amount.ref, refs_by_amount.ref, movement.ref)
         END AS ref,
         CASE WHEN is_banked THEN 'payout' END AS kind,
         currency, gross, currency AS own_currency, gross AS own_gross, fee, has_fee_leg, folded,
         rounding, "at", day, journal_groups.no IS NOT NULL AS is_summary,
         movement.ref AS filed_ref,
-        payouts_by_amount.ref IS NOT NULL AS by_amount, exchanges.gateway IS NOT NULL AS is_exchange
+        coalesce(payouts_by_amount.ref, refs_by_amount.ref) IS NOT NULL AS by_amount,
+        exchanges.gateway IS NOT NULL AS is_exchange
     FROM movements AS movement
     LEFT JOIN exchanges USING (transaction_id, gateway)
     LEFT JOIN payouts_by_amount USING (row_id)
     LEFT JOIN journal_groups USING (no)
+    LEFT JOIN refs_by_amount USING (no)
 ),
 
 booked_in AS (
@@ -52,11 +54,12 @@ payout_dates AS (
 line_items AS NOT MATERIALIZED (
     SELECT
         'gateway' AS side, line.row_id, line.gateway, kind,
-        match_by <> 'reference' AND kind NOT IN ('payout', 'hold', 'conversion')
+        match_by IN ('day', 'payout') AND kind NOT IN ('payout', 'hold', 'conversion')
             AND aliases.ref IS NULL AS is_summary,
         CASE
             WHEN NOT is_summary THEN coalesce(
-                aliases.ref, line.ref, CASE WHEN kind = 'payout' THEN line.payout_id END
+                aliases.ref, line.ref, CASE WHEN kind = 'payout' THEN line.payout_id END,
+                CASE WHEN match_by = 'amount' THEN line.id END
             )
             WHEN match_by = 'day' THEN line.day::VARCHAR
             ELSE line.payout_id

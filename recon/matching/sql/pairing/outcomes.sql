@@ -54,7 +54,7 @@ placed AS (
         final_bucket = bucket AND known.is_case AS is_named,
         final_bucket = bucket AND known.is_open AS is_open,
         final_bucket <> 'matched' OR is_summary OR kind = 'payout' OR currency <> own_currency
-            AS keeps_text,
+            OR groups.by_amount AS keeps_text,
         CASE WHEN groups.by_amount AND rule = 'equal' THEN 'amount' ELSE rule END AS final_rule,
         CASE
             WHEN side = 'gateway' THEN item.payout_id

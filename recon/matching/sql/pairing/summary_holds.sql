@@ -8,7 +8,7 @@ WITH holds AS MATERIALIZED (
     FROM listed_items AS hold
     JOIN gateways ON gateway = name
     LEFT JOIN payout_sums AS payout USING (gateway, currency, payout_id)
-    WHERE kind = 'hold' AND match_by <> 'reference' AND NOT EXISTS (
+    WHERE kind = 'hold' AND match_by IN ('day', 'payout') AND NOT EXISTS (
         FROM listed_items AS own
         WHERE own.side = 'ledger' AND own.gateway = hold.gateway AND own.ref = hold.ref
     )

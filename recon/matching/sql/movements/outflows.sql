@@ -1,0 +1,25 @@
+-- Which movements take money out with nothing to say what for? One row a movement that no line has
+-- under its reference, or, where amounts pair, within a week. `is_lone` holds unless the ledger
+-- shows its other account, which only a movement with no reference is sure to have been read with.
+SELECT
+    movement.*,
+    getvariable('is_extract') AND NOT is_banked AND (ref IS NOT NULL OR NOT EXISTS (
+        FROM filed_legs AS leg
+        WHERE leg.owner = movement.transaction_id AND leg.role <> 'clearing'
+    )) AS is_lone,
+    EXISTS (
+        FROM reported_lines AS line
+        WHERE line.gateway = movement.gateway AND line.ref = movement.ref
+    ) AS is_named
+FROM gross_movements AS movement
+WHERE gross < 0
+    AND NOT EXISTS (
+        FROM reported_lines AS line
+        WHERE line.gateway = movement.gateway AND line.ref = movement.ref
+            AND line.gross = movement.gross
+    )
+    AND (gateway NOT IN getvariable('amount_gateways') OR is_banked OR NOT EXISTS (
+        FROM reported_lines AS line
+        WHERE line.gateway = movement.gateway AND line.gross = movement.gross
+            AND line.kind <> 'payout' AND abs(line.day - movement.day) <= 7
+    ))
