@@ -43,7 +43,9 @@ compared AS (
         new.external_ref = old.external_ref OR new.transaction_id = old.transaction_id
         OR new.memo IS NOT DISTINCT FROM old.memo
     )
-    QUALIFY row_number() OVER (PARTITION BY old.row_id ORDER BY NOT has_id, differences, new_row) = 1
+    QUALIFY row_number() OVER (
+        PARTITION BY old.row_id ORDER BY NOT has_id, differences, new_row
+    ) = 1
 )
 
 SELECT olds.*, now, transactions
