@@ -74,7 +74,9 @@ def test_a_payout_that_only_the_export_lacks_is_one_break():
     [
         ("revenue +500", None, 500),
         ("bank +50 suspense +450", None, 450),
-        ("bank +485 bank_charges +15", None, 15),
+        ("bank +499 suspense +1", None, 1),
+        ("bank +485 bank_charges +15", None, None),
+        ("bank +485 bank_charges +15", "10 +500 po_2", 15),
         ("bank +500 bank -40 rent +40", None, None),
         ("bank +300 bank +200", None, None),
         ("bank +50 suspense +450", "10 +500 po_2", 450),

@@ -34,6 +34,13 @@ CREATE MACRO is_brought(feed, code, day) AS (
     day < getvariable('start') AND list_contains(getvariable('fees_stated'), code || feed)
 ) IS TRUE;
 
+-- The first id of the lines that share a key, if they take one currency out and bring another in.
+CREATE MACRO conversion_of(id, gross, currency, shared) AS CASE
+    WHEN min(gross) OVER (PARTITION BY shared) < 0 AND max(gross) OVER (PARTITION BY shared) > 0
+        AND count(DISTINCT currency) OVER (PARTITION BY shared) > 1
+        THEN min(id) OVER (PARTITION BY shared)
+END;
+
 -- Is this a case of a bank line that no payout has?
 CREATE MACRO is_bank_line(bucket) AS bucket IN ('other_bank_line', 'unexplained_deposit');
 

@@ -40,6 +40,13 @@ whole_journals AS (
     ) USING (id, currency, amount)
 ),
 
+charges AS (
+    SELECT owner AS transaction_id, gateway, currency, sum(amount) AS charged
+    FROM filed_legs
+    WHERE role = 'other' AND regexp_matches(account, '(?i)charge|fee|geb(ü|ue)hr|kosten|frais')
+    GROUP BY ALL
+),
+
 sums AS (
     SELECT
         entry.gateway, entry.currency, payout_id, is_return, entry.amount,
@@ -70,7 +77,12 @@ SELECT
             WHERE bank.status = 'missing_in_bank' AND line.currency = sums.currency
                 AND line.amount = banked AND line.booked_on >= bank.first_day
         ))
+    ) IS TRUE OR (
+        -- With no statement to say what came, a small part on an account for charges is believed.
+        coalesce(bank.status, 'no_statement') = 'no_statement' AND banked + charged = sums.amount
+        AND charged BETWEEN 0 AND abs(sums.amount) // 4
     ) IS TRUE AS is_right
 FROM sums
+LEFT JOIN charges USING (transaction_id, gateway, currency)
 LEFT JOIN (SELECT *, false AS is_return FROM bank_payouts) AS bank
     USING (gateway, currency, payout_id, is_return)

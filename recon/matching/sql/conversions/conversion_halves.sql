@@ -6,30 +6,18 @@
 WITH lines AS (FROM converting_items WHERE side = 'gateway'),
 
 by_reference AS (
-    SELECT *, CASE
-        WHEN ref IS NOT NULL AND min(gross) OVER own < 0 AND max(gross) OVER own > 0
-            AND min(currency) OVER own <> max(currency) OVER own THEN min(id) OVER own
-    END AS named
+    SELECT *, if(ref IS NULL, NULL, conversion_of(id, gross, currency, (gateway, ref))) AS named
     FROM lines
-    WINDOW own AS (PARTITION BY gateway, ref)
 ),
 
 by_time AS (
-    SELECT *, coalesce(named, CASE
-        WHEN min(gross) OVER own < 0 AND max(gross) OVER own > 0
-            AND min(currency) OVER own <> max(currency) OVER own THEN min(id) OVER own
-    END) AS timed
+    SELECT *, coalesce(named, conversion_of(id, gross, currency, (gateway, named, "at"))) AS timed
     FROM by_reference
-    WINDOW own AS (PARTITION BY gateway, named, "at")
 ),
 
 by_day AS (
-    SELECT *, coalesce(timed, CASE
-        WHEN min(gross) OVER own < 0 AND max(gross) OVER own > 0
-            AND min(currency) OVER own <> max(currency) OVER own THEN min(id) OVER own
-    END) AS dated
+    SELECT *, coalesce(timed, conversion_of(id, gross, currency, (gateway, timed, day))) AS dated
     FROM by_time
-    WINDOW own AS (PARTITION BY gateway, timed, day)
 ),
 
 strays AS (
