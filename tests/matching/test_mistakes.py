@@ -1,5 +1,7 @@
 """Ordinary mistakes that leave the bridge whole. Each is one break, and its remedy clears it."""
 
+import random
+
 import polars as pl
 import pytest
 
@@ -7,6 +9,7 @@ from recon import RefusedError
 from recon.model.buckets import label_of
 from recon.views import discrepancy
 from tests import scenario
+from tests.matching.test_properties import tangle
 from tests.scenario import END, breaks, new_book
 
 LEDGER = """
@@ -453,3 +456,21 @@ def test_each_new_break_is_in_the_report_and_blocks_the_close_until_accepted(tmp
     desk.accept(desk.run.breaks["break_id"].to_list(), "Known, and to be corrected")
     assert found(book.reconcile(END)) == []
     assert book.close("2026-07-01..2026-09-30", as_of=END)
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_any_holds_and_conversions_give_one_result_by_every_route(tmp_path, seed):
+    rng = random.Random(seed)
+    entries, lines = (rows + "\n" for rows in tangle(rng, 30))
+    for n in range(15):
+        day, ref = f"{rng.randint(1, 28):02d}", rng.choice(["-", f"r{n}", f"cv{n}"])
+        out, into = rng.choice([100, 200]), rng.choice([90, 180])
+        lines += f"o{n} {ref} {day} conversion {-out}\n" * (rng.random() < 0.9)
+        lines += f"i{n} {ref} {day} conversion {into} EUR\n" * (rng.random() < 0.9)
+        entries += exchange(f"e{n}", day, out, rng.choice([into, 90]), ref=rng.choice([ref, None]))
+    book = new_book(tmp_path, "start_date = 2026-09-03", entries, lines)
+    book.reconcile("2026-09-20")
+    runs = book.reconcile(END), book.reconcile(END, every_row=True), book.last_run()
+    assert "conversion_mismatch" in runs[0].break_counts
+    results = [(found(run), run.breaks.rows(), run.bridge_items.rows()) for run in runs]
+    assert results[0] == results[1] == results[2]
