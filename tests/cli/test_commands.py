@@ -52,6 +52,7 @@ def test_from_init_to_a_clean_run(tmp_path, monkeypatch):
         "as_of": "2026-09-30T23:59:59.999999+00:00",
         "breaks": {},
         "lines": {"matched": 1},
+        "lines_matched": {"matched": 1, "of": 1},
         "alerts": [],
         "bridge": [
             {
@@ -69,7 +70,7 @@ def test_from_init_to_a_clean_run(tmp_path, monkeypatch):
     assert call("balance", "2026-09-02", "-29.00", "usd")["amount"] == -2900
     assert call("run", status=3)["breaks"] == {"balance_mismatch": 1}
     assert call("balance", "2026-09-02", "2900", "USD", "--minor")["amount"] == 2900
-    assert call("run")["breaks"] == {}
+    assert call("run", "--as-of", END)["breaks"] == {}
     call("retract", batch)
     assert [held["table"] for held in call("batches")["batches"]] == ["ledger"]
 
