@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from datetime import datetime
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -11,11 +12,13 @@ from recon.api.fee_audit import FeeAudit
 from recon.api.page import Block, Page
 from recon.api.run import Run
 from recon.ledger import Poster
+from recon.matching import stored
 from recon.matching.result import Result
+from recon.model.calendars import When, parse_when
 from recon.model.errors import InputError
 from recon.model.export import write_table
 from recon.model.sql import frame
-from recon.review import adjustments, fees, journal_imports, naming, patterns, suggestions
+from recon.review import adjustments, fees, journal_imports, naming, patterns, previews, suggestions
 from recon.review.actions import Actions, person
 from recon.review.log import Decision
 from recon.review.notes import steps
@@ -52,6 +55,17 @@ class Desk(Page):
         """Whether someone else has written to the book, or run it, since this desk looked."""
         return self._view.is_behind
 
+    @property
+    def is_pinned(self) -> bool:
+        """Whether it was given a moment of its own, which no ingest or run moves."""
+        return self._view.as_of is not None
+
+    @property
+    def last_as_of(self) -> datetime | None:
+        """The moment as of which the book was last run, if it ever was."""
+        last = stored.latest(self._view.store.snapshot())
+        return last.as_of if last else None
+
     def refresh(self) -> None:
         """Take in all that has been written since, and the newest run."""
         self._view.refresh()
@@ -59,6 +73,34 @@ class Desk(Page):
     def break_ids(self, names: Ids) -> list[str]:
         """These ids, with a reference that has one open item replaced by that item's id."""
         return naming.break_ids(self._view.seen.con, _listed(names))
+
+    def move_to(self, as_of: When | None) -> None:
+        """Judge the book as of another moment from here on; with None, show the current run."""
+        zone = self._view.store.settings.zone
+        self._view.move_to(None if as_of is None else parse_when(as_of, zone))
+
+    def options(self, ids: Ids) -> previews.Options:
+        """Which decisions these items can take."""
+        return previews.Options(self._view.look(), _listed(ids))
+
+    def preview(self, action: str, target: Any) -> previews.Preview:
+        """The items and postings of the method named ``action``, given its first argument.
+
+        A match shows what it posts if its remainder is booked to the default account.
+        """
+        view = self._view.look()
+        if action == "approve":
+            return previews.of_approval(view, self._actions.find(_number(target)))
+        if action == "undo":
+            return previews.of_undoing(view, self._poster, self._actions.find(_number(target)))
+        if action == "accept_suggestion":
+            return previews.of_match(view, suggestions.members(view, _listed(target)))
+        if action == "match":
+            return previews.of_match(view, [_listed(target)])
+        cases = view.cases(_listed(target))
+        if action == "post_adjustment":
+            return previews.of_adjustments(view, cases)
+        return previews.Preview.of(cases)
 
     def accept(self, ids: Ids, why: str) -> Decision:
         """Let differences stand, as understood."""

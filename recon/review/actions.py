@@ -106,8 +106,8 @@ class Actions:
             return self._append(draft)
 
     def approve(self, number: int, why: str) -> Decision:
-        log, target = self.view.log, self._find(number)
-        if target.who.casefold() == self.who.casefold() and target.is_pending:
+        log, target = self.view.log, self.find(number)
+        if target.is_by(self.who) and target.is_pending:
             raise RefusedError(f"{target.who} took decision {number}, so another must approve it.")
         with (
             self._posting(target),
@@ -135,7 +135,7 @@ class Actions:
             )
 
     def undo(self, number: int, why: str) -> Decision:
-        log, target = self.view.log, self._find(number)
+        log, target = self.view.log, self.find(number)
         if target.target is not None:
             raise InputError(
                 f"Decision {number} only {target.action}s decision {target.target}. "
@@ -149,7 +149,8 @@ class Actions:
         ):
             if number in log.undoings:
                 raise RefusedError(f"Decision {number} cannot be undone: {self._fate(target)}.")
-            draft = replace(self._draft("undo", why, []), target=number)
+            rejects = not log.effect(target) and not target.is_by(self.who)
+            draft = replace(self._draft("undo", why, []), target=number, rejects=rejects)
             if (effect := log.effect(target)) and effect.transactions:
                 head = self.view.store.journal.head()
                 keys = adjustments.reverse(self.view, self.poster, effect.transactions)
@@ -237,7 +238,7 @@ class Actions:
                 "move there. Name an income or expense account."
             )
 
-    def _find(self, number: int) -> Decision:
+    def find(self, number: int) -> Decision:
         if number not in self.view.log.decisions:
             self.view.catch_up()
         if number not in self.view.log.decisions:
@@ -247,7 +248,7 @@ class Actions:
     def _fate(self, decision: Decision) -> str:
         log = self.view.log
         if undoing := log.undoings.get(decision.number):
-            return f"{undoing.who} has undone it"
+            return f"{undoing.who} has {'rejected' if undoing.rejects else 'undone'} it"
         approval = log.approvals.get(decision.number)
         return f"{approval.who} has approved it" if approval else "it needed none"
 

@@ -14,6 +14,7 @@ from recon.matching.story import hold_case_rows
 from recon.model.calendars import start_of
 from recon.model.errors import InputError
 from recon.model.schemas import LEDGER
+from recon.model.settings import Settings
 from recon.model.sql import Connection, bind, create_table, records
 from recon.review import notes
 from recon.review.log import Case, Decision, differences, parts_of
@@ -120,7 +121,6 @@ def post(view: View, poster: Poster, cases: Sequence[Case]) -> tuple[str, ...]:
 def post_remainders(view: View, poster: Poster, match: Decision) -> Decision:
     """Book what is left of a match, and return it with those entries among its cases."""
     settings, head = view.result.snapshot.settings, view.store.journal.head()
-    account = match.account or settings.review.write_off_account
     entries: list[dict[str, object]] = []
     parts: dict[str, int] = {}
     for part in parts_of(match.cases):
@@ -144,10 +144,7 @@ def post_remainders(view: View, poster: Poster, match: Decision) -> Decision:
         Transaction(
             keys[case.break_id],
             case.occurred_at,
-            [
-                Leg(settings.gateways[case.gateway or ""].clearing_account, case.difference),
-                Leg(account, -case.difference),
-            ],
+            remainder_legs(settings, case.gateway, -case.difference, match.account),
             currency=case.currency,
             external_ref=case.external_ref,
             memo="The remainder of a match by hand",
@@ -155,6 +152,16 @@ def post_remainders(view: View, poster: Poster, match: Decision) -> Decision:
         for case in added
     )
     return replace(match, cases=(*match.cases, *added), transactions=tuple(parts))
+
+
+def remainder_legs(
+    settings: Settings, gateway: str | None, difference: int, account: str | None
+) -> list[Leg]:
+    """The entry that moves a match's difference off the clearing account."""
+    return [
+        Leg(settings.gateways[gateway or ""].clearing_account, -difference),
+        Leg(account or settings.review.write_off_account, difference),
+    ]
 
 
 def reverse(view: View, poster: Poster, keys: Sequence[str]) -> tuple[str, ...]:

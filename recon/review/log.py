@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 
 import msgspec
@@ -63,6 +63,7 @@ class Decision(Struct, frozen=True, kw_only=True, omit_defaults=True):
     account: str | None = None
     owner: str | None = None
     target: int | None = None  # the decision that this one approves or undoes
+    rejects: bool = False  # an undoing, by another person, of what awaited approval
     is_pending: bool = False  # when it was taken, it needed a second person
     transactions: tuple[str, ...] = ()  # what it posted
     posted_after: int | None = None  # the events from here to this one are those posts
@@ -78,22 +79,41 @@ class Decision(Struct, frozen=True, kw_only=True, omit_defaults=True):
         return "adjust" in (self.action, self.remainder)
 
     @property
+    def chosen(self) -> list[Case]:
+        """The cases that the person chose, without the entries that booked a match's remainder."""
+        added = set(self.transactions if self.remainder else ())
+        return [case for case in self.cases if case.external_ref not in added]
+
+    @property
     def summary(self) -> str:
         if self.target is not None:
-            return f"{self.action.capitalize()} decision {self.target}"
+            verb = "Reject" if self.rejects else self.action.capitalize()
+            return f"{verb} decision {self.target}"
         if self.action == "unmatch":
             return f"Unmatch {self.items[0].external_ref}"
-        names = list(dict.fromkeys(case.name for case in self.cases))
+        cases = self.chosen
+        names = list(dict.fromkeys(case.name for case in cases))
         if self.action == "adjust" and len(self.transactions) > len(self.cases):
             return f"Adjust {len(self.transactions):,} items"
-        what = ", ".join(names) if len(names) <= 3 else f"{len(self.cases):,} items"
+        what = ", ".join(names) if len(names) <= 3 else f"{len(cases):,} items"
         if self.action == "assign":
             return f"Assign {what} to {self.owner or 'nobody'}"
         text = _VERBS.get(self.action, self.action + " {}").format(what)
-        sums = differences(self.cases) if self.action != "comment" else {}
-        amounts = ", ".join(format_money(n, code) for code, n in sorted(sums.items()) if n)
-        verb = {"write_off": "writing off ", "adjust": "booking "}.get(self.remainder or "", "")
-        return f"{text} ({verb}{amounts})" if amounts else text
+        amounts = self._amounts(cases) if self.action != "comment" else ""
+        return f"{text} ({amounts})" if amounts else text
+
+    def is_by(self, who: str) -> bool:
+        return self.who.casefold() == who.casefold()
+
+    def _amounts(self, cases: list[Case]) -> str:
+        """Differences that cancel are told apart, since both are at stake."""
+        if self.action != "match":
+            return _money(*by_sign([case.differences for case in cases]))
+        if not (left := _money(*by_sign([differences(part) for part in parts_of(cases)]))):
+            return _money(by_sign([case.differences for case in cases])[0])
+        if self.remainder == "adjust":
+            return f"booking {left} to {self.account}"
+        return f"writing off {left}"
 
     def __repr__(self) -> str:
         waiting = ", for a second person to approve" * self.is_pending
@@ -106,6 +126,21 @@ def differences(cases: Sequence[Case]) -> Counter[str]:
     for case in cases:
         sums.update(case.differences)
     return sums
+
+
+def by_sign(amounts: Sequence[Mapping[str, int]]) -> tuple[Counter[str], Counter[str]]:
+    """By currency, the sum of those above zero, and the size of the sum of those below."""
+    ups: Counter[str] = Counter()
+    downs: Counter[str] = Counter()
+    for by_currency in amounts:
+        for code, amount in by_currency.items():
+            (ups if amount > 0 else downs)[code] += abs(amount)
+    return ups, downs
+
+
+def _money(ups: Counter[str], downs: Counter[str] | None = None) -> str:
+    signed = [*sorted(ups.items()), *((code, -n) for code, n in sorted((downs or {}).items()))]
+    return " and ".join(format_money(n, code) for code, n in signed if n)
 
 
 def parts_of(cases: Sequence[Case]) -> list[list[Case]]:

@@ -21,6 +21,7 @@ _DECISION = dict.fromkeys(["who", "action", "why", "summary", "owner"], _TEXT) |
     "at": "TIMESTAMPTZ",
     "target": "BIGINT",
     "is_pending": "BOOLEAN",
+    "rejects": "BOOLEAN",
     "transactions": "VARCHAR[]",
 }
 

@@ -26,5 +26,5 @@ def open_ones(view: View) -> pl.DataFrame:
 def members(view: View, pattern_id: str) -> list[str]:
     query = "SELECT break_id FROM pattern_members WHERE pattern_id = $id ORDER BY break_id"
     if not (rows := view.prepare(find).execute(query, {"id": str(pattern_id)}).fetchall()):
-        raise InputError(f"This run has no pattern {pattern_id!r}. Give an id from patterns().")
+        raise InputError(f"This run has no pattern {pattern_id!r}. Look at its patterns again.")
     return [break_id for (break_id,) in rows]

@@ -1,12 +1,11 @@
 """What may be decided: which cases go together, and how much a decision puts at stake."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 from recon.model.buckets import BUCKETS
 from recon.model.errors import InputError
 from recon.model.money import format_money
-from recon.review.log import Case, differences, parts_of
+from recon.review.log import Case, by_sign, differences, parts_of
 
 BANK_LINE = "other_bank_line"
 REMAINDERS = (None, "write_off", "adjust")
@@ -38,7 +37,7 @@ def check_match(cases: Sequence[Case], remainder: str | None) -> None:
         if left and not remainder:
             raise InputError(
                 f"These items leave a difference of {' and '.join(left)}. Add the item that is "
-                "missing, or say what becomes of it: remainder='write_off' or 'adjust'."
+                "missing, or say what becomes of the remainder: a write-off or an adjustment."
             )
         if left and remainder == "adjust" and "items" not in families:
             raise InputError(
@@ -54,11 +53,7 @@ def check_settle(cases: Sequence[Case]) -> None:
 
 def stakes(action: str, cases: Sequence[Case]) -> dict[str, int]:
     """By currency, the sum that a decision takes off the queue. A match counts its larger side."""
-    ups: Counter[str] = Counter()
-    downs: Counter[str] = Counter()
-    for case in cases:
-        for code, difference in case.differences.items():
-            (ups if difference > 0 else downs)[code] += abs(difference)
+    ups, downs = by_sign([case.differences for case in cases])
     return ups | downs if action == "match" else ups + downs
 
 

@@ -40,8 +40,8 @@ def members(view: View, ids: Sequence[str]) -> list[list[str]]:
     found = dict(con.execute(query).fetchall())
     if unknown := [repr(name) for name in ids if not found[name]]:
         raise InputError(
-            f"This run has no suggestion {listed(unknown)}. Give a suggestion_id from "
-            "suggestions(); they are worked out anew when the rows change."
+            f"This run has no suggestion {listed(unknown)}. Look at its suggestions again: "
+            "they are worked out anew when the rows change."
         )
     return [found[name] for name in ids]
 

@@ -36,7 +36,7 @@ class View:
     """
 
     def __init__(self, store: Store, runs: Runs, as_of: datetime | None) -> None:
-        self.store, self.log, self._runs, self._as_of = store, Log(store.journal), runs, as_of
+        self.store, self.log, self._runs, self.as_of = store, Log(store.journal), runs, as_of
         self._prepared: WeakKeyDictionary[Result, set[object]] = WeakKeyDictionary()
         self._later: View | None = None
         self.refresh()
@@ -52,6 +52,10 @@ class View:
     def refresh(self) -> None:
         self._reload()
         self.look()
+
+    def move_to(self, as_of: datetime | None) -> None:
+        self.as_of = as_of
+        self.refresh()
 
     def prepare(self, work: Callable[[Result], object], result: Result | None = None) -> Connection:
         """Do ``work`` on a run, by default the newest, unless it has been done."""
@@ -83,7 +87,7 @@ class View:
 
     @property
     def is_behind(self) -> bool:
-        has_newer_run = self._as_of is None and self._runs.last_name() != self._last_run
+        has_newer_run = self.as_of is None and self._runs.last_name() != self._last_run
         return self.rows_moved() or has_newer_run or self.store.journal.head() > self.log.seq
 
     def rows_moved(self, cases: Sequence[Case] = ()) -> bool:
@@ -122,8 +126,8 @@ class View:
             if new := notes.read_cases(self.con, source, unknown):
                 raise self._refusal([f"{case.name} is new" for case in new])
             raise InputError(
-                f"This run has no open item {listed([repr(name) for name in unknown])}. Give a "
-                "break_id from run.breaks or run.in_transit; refresh if the book has changed."
+                f"This run has no open item {listed([repr(name) for name in unknown])}. Give the "
+                "id of a break or of an item in transit; refresh if the book has changed."
             )
         return found
 
@@ -162,10 +166,10 @@ class View:
     def _reload(self) -> None:
         self._is_outdated = True  # and it stays so if the run fails
         last_run = self._runs.last_name()
-        if self._as_of is None:
+        if self.as_of is None:
             self.result = self._runs.current()
         else:
-            self.result = self._runs.judge(ingest.current(self.store), self._as_of)
+            self.result = self._runs.judge(ingest.current(self.store), self.as_of)
         self.log.read(self.result.snapshot.seq)
         notes.open_notes(self.result, list(self.log.decisions.values()))
         self._later = None

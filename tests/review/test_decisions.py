@@ -271,7 +271,7 @@ def test_what_has_changed_or_was_rejected_cannot_be_approved(tmp_path):
     with pytest.raises(RefusedError, match=r"now differs by -90\.00 USD"):
         ben.approve(taken)
     ben.undo(taken, "Rejected")
-    with pytest.raises(RefusedError, match="Ben has undone it"):
+    with pytest.raises(RefusedError, match="Ben has rejected it"):
         ben.approve(taken)
 
 
@@ -309,3 +309,30 @@ def test_of_two_people_deciding_at_once_one_is_refused(book):
         tries = [pool.submit(desk.write_off, chosen, "Small") for desk in desks]
     assert {type(attempt.exception()) for attempt in tries} == {type(None), RefusedError}
     assert statuses(book) == [("write_off", "standing")]
+
+
+def test_a_summary_names_the_money_even_where_it_cancels_or_is_booked(tmp_path):
+    ledger = "t1 a 01 clearing +900000 revenue -900000\nt2 c 02 clearing +50000 revenue -50000"
+    book = new_book(tmp_path, "", ledger, "l1 b 01 charge +900000\nl2 d 02 charge +26435")
+    desk = book.review("ana", END)
+    lost = desk.write_off(ids(desk, "a", "b"), "Lost")
+    assert lost.summary.endswith("(9,000.00 USD and -9,000.00 USD)")
+    desk.undo(lost)
+    assert desk.match(ids(desk, "a", "b")).summary.endswith("by hand (9,000.00 USD)")
+
+    shown = desk.preview("match", ids(desk, "c", "d")).postings
+    assert shown == [("write_offs", "USD", 23565), ("cash_in_transit", "USD", -23565)]
+    booked = desk.match(ids(desk, "c", "d"), "A coupon", remainder="adjust")
+    assert booked.summary.endswith("by hand (booking 235.65 USD to write_offs)")
+    assert "remainder_" not in booked.summary
+    assert set(desk.preview("undo", booked).postings) == {(a, c, -n) for a, c, n in shown}
+
+
+def test_a_rejection_is_told_from_an_undoing(tmp_path):
+    limit = "[review]\napproval_above = { USD = 1 }\n"
+    book = new_book(tmp_path, limit, "t1 a 01 clearing +900 revenue -900", "l1 a 01 charge +100")
+    for who, verb, status in (("ana", "Undo", "undone"), ("ben", "Reject", "rejected")):
+        desk = book.review("ana", END)
+        pending = desk.write_off(ids(desk, "a"), "Lost")
+        assert book.review(who, END).undo(pending).summary == f"{verb} decision {pending.number}"
+        assert book.decisions.filter(decision=pending.number)["status"].item() == status

@@ -1,7 +1,7 @@
 -- What have people decided, and what has become of it in this run?
 CREATE OR REPLACE TABLE logged (
     decision BIGINT, "at" TIMESTAMPTZ, who VARCHAR, action VARCHAR, why VARCHAR, summary VARCHAR,
-    owner VARCHAR, target BIGINT, is_pending BOOLEAN, transactions VARCHAR[]
+    owner VARCHAR, target BIGINT, is_pending BOOLEAN, transactions VARCHAR[], rejects BOOLEAN
 );
 
 -- One row a decision and case that it names, as the case was then.
@@ -55,6 +55,7 @@ CREATE OR REPLACE VIEW decisions AS
 SELECT
     decision, "at", who, action, why,
     CASE
+        WHEN decision IN (SELECT target FROM logged WHERE rejects) THEN 'rejected'
         WHEN decision NOT IN (SELECT decision FROM live_decisions) THEN 'undone'
         WHEN decision IN (SELECT decision FROM pending_decisions) THEN 'pending'
         WHEN action IN ('comment', 'assign', 'approve', 'undo') THEN 'noted'
