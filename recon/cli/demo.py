@@ -1,6 +1,9 @@
 """``recon demo``."""
 
+import os
 import shlex
+import shutil
+import sys
 from pathlib import Path
 
 import click
@@ -29,19 +32,31 @@ def demo(folder: Path) -> Outcome:
     report = write_report("discrepancy_report", folder)
 
     references = run.breaks.sort("bucket")["external_ref"].drop_nulls()
+    recon = _program(folder)
     steps = {
-        f"recon run --as-of {day}": "the verdict and the bridge",
-        **{f"recon explain {shlex.quote(r)}": "the story of one break" for r in references[:1]},
-        "recon lab": "clear the breaks in JupyterLab",
-        f"recon close 2026-08 --as-of {day}": "close a month that is in order",
+        "Go to the book": f"cd {shlex.quote(str(folder))}",
+        "See the verdict and the bridge": f"{recon} run --as-of {day}",
+        **{f"Read the story of {r}": f"{recon} explain {shlex.quote(r)}" for r in references[:1]},
+        "Close a month that is in order": f"{recon} close 2026-08 --as-of {day}",
+        "Clear the breaks in a browser": f"{recon} lab",
     }
-    width = max(map(len, steps))
     text = (
         f"A sample company's ledger, two gateways and bank, as of {day}: "
         f"{sum(run.line_counts.values()):,} lines, {sum(run.break_counts.values())} breaks.\n\n"
         f"  Report   {report.path}\n"
         f"  Book     {folder}\n"
         f"  Exports  {folder / 'exports'}\n\n"
-        f"Open the report in a browser. Then try:\n\n  cd {shlex.quote(str(folder))}\n"
-    ) + "\n".join(f"  {command:<{width}}  # {purpose}" for command, purpose in steps.items())
+        "Open the report in a browser. Then try these.\n\n"
+    ) + "\n".join(f"{purpose}:\n  {command}" for purpose, command in steps.items())
     return Outcome({"book": folder, "report": report.path} | run.summary(), text)
+
+
+def _program(folder: Path) -> str:
+    """How a shell in ``folder`` starts this recon, which `make demo` leaves off the path."""
+    script, found = Path(sys.executable).with_name("recon"), shutil.which("recon")
+    if not script.is_file():
+        return f"{shlex.quote(sys.executable)} -m recon"
+    if found and script.samefile(found):
+        return "recon"
+    nearby = os.path.relpath(script.resolve(), folder.resolve())
+    return shlex.quote(min(str(script), nearby, key=len))

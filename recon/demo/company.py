@@ -40,6 +40,8 @@ class Company:
     fault_rate: float = 0.01  # 0 gives correct books
     faults: tuple[str, ...] = FAULTS  # the kinds to plant, in turn
     faults_from: date = date.min  # the books are correct before this day
+    # Faults with one cause, besides those in turn: the numbers of the payments that each strikes.
+    incidents: dict[str, tuple[int, ...]] = field(default_factory=dict)
     refund_rate: float = 0.04
     dispute_rate: float = 0.004
     converted_rate: float = 0.08
@@ -59,6 +61,8 @@ class Company:
     def __post_init__(self) -> None:
         if unknown := set(self.faults) - set(FAULTS):
             raise InputError(f"Unknown faults {sorted(unknown)}. Choose from {', '.join(FAULTS)}.")
+        if unknown := set(self.incidents) - set(self.planted(PAYMENT_FAULTS)):
+            raise InputError(f"The incidents {sorted(unknown)} are not among the payments' faults.")
         if self.payments < 1 or self.days < 1 or not self.gateways:
             raise InputError("A company needs at least one payment, one day and one gateway.")
         if not 0 <= self.fault_rate <= 1:

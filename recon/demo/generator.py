@@ -121,6 +121,8 @@ def _describe(con: Connection, company: Company) -> None:
         fault_stride=round(1 / company.fault_rate) if company.fault_rate else 1,
         faults_from=max(company.faults_from, company.first_day),
         payment_faults=company.planted(PAYMENT_FAULTS),
+        struck=[n for numbers in company.incidents.values() for n in numbers],
+        struck_by=[kind for kind, numbers in company.incidents.items() for _ in numbers],
         payout_faults=company.planted(
             (PAYOUT_FAULTS[:1] if monthly else PAYOUT_FAULTS) + BANK_FAULTS * company.bank
         ),

@@ -17,11 +17,26 @@ SAMPLE = Company(
     gateways={"stripe": ("USD",), "adyen": ("EUR",)},
     fault_rate=0.03,
     faults_from=date(2026, 9, 1),
+    # A release that booked sales net of their fees, and some hours of lost webhooks.
+    incidents={"fee_netted": (754, 756, 758), "missing_in_ledger": (699, 701, 703)},
     converted_rate=0.15,
     bank=True,
     balances=True,
 )
 _STRIPE_TABLE = "[gateways.stripe]\n"
+# The gateway goes on charging the old rate after a lower one was agreed.
+_FEE_SCHEDULE = """
+[[gateways.stripe.fee_schedule]]
+currency = "USD"
+percent = 2.9
+fixed = 30
+
+[[gateways.stripe.fee_schedule]]
+currency = "USD"
+percent = 2.7
+fixed = 30
+effective_from = 2026-09-28
+"""
 
 
 def write_sample(folder: Path) -> Generated:
@@ -40,7 +55,7 @@ def write_sample(folder: Path) -> Generated:
         settings = SAMPLE.settings_text().replace(
             _STRIPE_TABLE, _STRIPE_TABLE + 'reference_column = "source_id"\n'
         )
-        (folder / FILE_NAME).write_text(settings, encoding="utf-8")
+        (folder / FILE_NAME).write_text(settings + _FEE_SCHEDULE, encoding="utf-8")
         return replace(
             made,
             settings=folder / FILE_NAME,

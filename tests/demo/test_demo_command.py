@@ -1,4 +1,5 @@
 import json
+import subprocess
 from pathlib import Path
 
 from click.testing import CliRunner
@@ -27,7 +28,10 @@ def test_the_demo_finds_every_kind_of_fault_and_exits_0(tmp_path, monkeypatch):
     assert answer["breaks"] == write_sample(tmp_path / "again").breaks
     assert set(answer["breaks"]) == set(FAULTS)
     assert answer["alerts"] == []
-    assert "16 breaks need attention" in Path(answer["report"]).read_text(encoding="utf-8")
+    desk = recon.open("recon-demo").review("ana")
+    assert desk.patterns().select("kind", "breaks").rows() == [("fee", 4), ("burst", 3)]
+    assert desk.fee_audit().months["month"].to_list() == ["2026-09"]
+    assert "22 breaks need attention" in Path(answer["report"]).read_text(encoding="utf-8")
     assert (tmp_path / "recon-demo" / "notebooks" / "discrepancy_report.ipynb").is_file()
 
 
@@ -48,3 +52,16 @@ def test_the_demo_never_writes_into_a_folder_of_the_users(tmp_path):
         assert result.exit_code == 2
         assert "is not a demo" in result.stderr
     assert [path.read_text() for path in tmp_path.iterdir()] == ["# mine"]
+
+
+def test_the_suggested_commands_work_as_printed_with_recon_off_the_path(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    printed = CliRunner().invoke(main, ["demo", "my demo"], catch_exceptions=False).stdout
+    lines = printed.split("Then try these.")[1].splitlines()
+    go, *commands, lab = [line for line in lines if line.startswith("  ")]
+    statuses = [
+        subprocess.run(f"{go} && {command}", shell=True, stdin=subprocess.DEVNULL).returncode
+        for command in (*commands, f"{lab} --help")
+    ]
+    assert statuses == [3, 0, 0, 0]

@@ -29,6 +29,10 @@ placed AS (
         // 1000000 AS skew,
         -- One payment in each block is faulty. Kinds take turns, so a small book holds them all.
         CASE
+            WHEN list_contains(getvariable('struck')::BIGINT[], n)
+                THEN (getvariable('struck_by')::VARCHAR[])[
+                    list_position(getvariable('struck')::BIGINT[], n)
+                ]
             WHEN
                 n >= getvariable('shared_reference')
                 AND n % getvariable('fault_stride')
