@@ -81,25 +81,37 @@ def run_notebook(folder, name, *, env=None, dark=False, width=1400, height=1400)
 
     JupyterLab saves as it goes, so pass a copy of the notebook. ``env`` reaches the kernel.
     """
+    size = {"width": width, "height": height}
+    with _lab(
+        ["jupyterlab", "--ip=127.0.0.1"], folder, f"lab/tree/{name}", env, dark, size
+    ) as page:
+        page.wait_for_function(KERNEL_IDLE)
+        page.evaluate("() => jupyterapp.shell.collapseLeft()")
+        page.evaluate("async () => { await jupyterapp.commands.execute('notebook:run-all-cells') }")
+        page.wait_for_function(KERNEL_IDLE)
+        yield page
+
+
+def recon_lab(book, *, env=None, width=1100, height=800):
+    """The page as `recon lab` opens it, sidebar and all. Nothing is run from here."""
+    return _lab(["recon", "lab"], book, "", env, False, {"width": width, "height": height})
+
+
+@contextmanager
+def _lab(program, folder, path, env, dark, size):
     port, token = free_port(), secrets.token_hex(16)
     command = [
-        *(sys.executable, "-m", "jupyterlab", "--no-browser", "--allow-root", "--ip=127.0.0.1"),
+        *(sys.executable, "-m", *program, "--no-browser", "--allow-root"),
         f"--port={port}",
         "--ServerApp.port_retries=0",
         f"--IdentityProvider.token={token}",
         "--LabApp.expose_app_in_browser=True",
         "--LabApp.extension_manager=readonly",
     ]
-    with tempfile.TemporaryDirectory() as home, chromium_page(width, height) as page:
+    with tempfile.TemporaryDirectory() as home, chromium_page(**size) as page:
         environment = os.environ | _private_home(Path(home), dark) | (env or {})
         with server(command, port, cwd=folder, env=environment):
-            page.goto(f"http://127.0.0.1:{port}/lab/tree/{name}?token={token}")
-            page.wait_for_function(KERNEL_IDLE)
-            page.evaluate("() => jupyterapp.shell.collapseLeft()")
-            page.evaluate(
-                "async () => { await jupyterapp.commands.execute('notebook:run-all-cells') }"
-            )
-            page.wait_for_function(KERNEL_IDLE)
+            page.goto(f"http://127.0.0.1:{port}/{path}?token={token}")
             yield page
 
 

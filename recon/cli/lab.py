@@ -14,21 +14,25 @@ from recon.cli.common import Outcome, answers, book_option
 @book_option
 @answers
 def lab(options: tuple[str, ...], folder: Path) -> Outcome:
-    """Open this book's notebooks in JupyterLab.
+    """Open this book's workbench in JupyterLab.
 
     It listens on this machine only, behind JupyterLab's token. OPTIONS, such as --port 8890 or
     --no-browser, go to JupyterLab.
     """
     import recon
+    from recon.views.lab import EXTENSIONS, starting_cells
     from recon.views.notebooks import FOLDER_NAME, copy_notebooks
 
     recon.open(folder)
     book = folder.resolve()
     copy_notebooks(book)
+    page = {"reconStartingCells": starting_cells()}
     defaults = {
         "ServerApp.ip": "127.0.0.1",
         "ServerApp.root_dir": str(book),
         "LabApp.default_url": f"/lab/tree/{FOLDER_NAME}/investigate.ipynb",
+        "LabApp.extra_labextensions_path": str(EXTENSIONS),
+        "ServerApp.tornado_settings": repr({"page_config_data": page}),
         "LabApp.news_url": "None",
         "LabApp.check_for_updates_class": "jupyterlab.NeverCheckForUpdate",
     }

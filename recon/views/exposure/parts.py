@@ -97,20 +97,20 @@ def _budgets(review: Review) -> Html:
     for b in sorted(listing.budgets, key=lambda b: (not b.exposed, b.ledger)):
         scope, asset = b.ledger
         figures = (b.committed, b.cumulative, b.cumulative_headroom, b.this_hour, b.hour_headroom)
+        frozen = html.badge("Frozen", "warning") if b.frozen else None
         rows.append(
             [
-                html.join(scope, " ", html.badge("Frozen", "warning")) if b.frozen else scope,
-                network_name(asset),
+                html.lines(html.join(scope, " ", frozen), html.muted(network_name(asset))),
                 amount(b.exposed, asset) if b.exposed else html.number("nothing exposed"),
                 *(amount(figure, asset) for figure in figures),
             ]
         )
     rows += [
-        [scope, "", html.badge(_SCOPE_NOTES[state], "warning"), *[""] * 5]
+        [scope, html.badge(_SCOPE_NOTES[state], "warning"), *[""] * 5]
         for scope, state in listing.scopes.items()
         if state in _SCOPE_NOTES
     ]
-    headers = ["Scope", "Network", "Exposed", "Committed", "Cumulative", "Cumulative headroom"]
+    headers = ["Scope", "Exposed", "Committed", "Cumulative", "Cumulative headroom"]
     table = html.table([*headers, "This hour", "Hourly headroom"], rows[:ROWS_MAX], of=len(rows))
     note = "Cumulative is all that counts against the total cap. Headroom is what a cap has left."
     return html.section("Budgets by scope", table, note=note)

@@ -15,6 +15,7 @@ function render({ model, el }) {
     own.observe(root);
     setTimeout(() => own.disconnect(), FOLLOW_MS);
   });
+  return watchKernel(model, () => el.closest(".rc-console"));
 }
 
 export default { render };

@@ -4,9 +4,11 @@ from pathlib import Path
 
 from anywidget import AnyWidget
 
+from recon.views.lab import script
+
 
 class Scroller(AnyWidget):
-    _esm = Path(__file__).with_name("scroller.js").read_text(encoding="utf-8")
+    _esm = script(Path(__file__).with_name("scroller.js"))
 
     def reveal(self, css_class: str) -> None:
         self.send(css_class)
