@@ -66,7 +66,10 @@ class Analyst:
         found = self.click("search", "queue", search=case["external_ref"])
         check("a search", case["break_id"] in found, True)
         self.click("search", "queue", search=dice.choice(["49.00", "netted", "2026-09-1"]))
-        opened = self.click("drill-down", "open", page="detail", id=case["break_id"])
+        self.click(None, "queue")
+        self.click("tick", "pick", ids=[case["break_id"]])
+        self.click(None, "pick_none")
+        opened = self.click("drill-down", "open_row", id=case["break_id"])
         check("a drill-down", case["external_ref"] in opened, True)
 
     def decide(self) -> None:
@@ -75,7 +78,7 @@ class Analyst:
         if self.workbench.desk.adjustments(case["break_id"]).height:
             forms = ["adjust"]
         self.click(None, "open", page="detail", id=case["break_id"])
-        self.click(None, "ask", form=self.dice.choice(forms), ids=[case["break_id"]])
+        self.click("dialog", "ask", form=self.dice.choice(forms), ids=[case["break_id"]])
         self.click("decision", "confirm", why="Benchmark", text="Benchmark", owner="bench")
 
     def read_every_row(self) -> None:

@@ -87,7 +87,7 @@ def queued(workbench, **filters):
     """The break ids on the queue's page, after setting these filters if any."""
     if filters:
         act(workbench, "queue", **filters)
-    return [given["id"] for action, given in clicks(workbench) if "following" in given]
+    return [given["id"] for action, given in clicks(workbench) if action == "open_row"]
 
 
 def shown_rows(workbench):

@@ -199,3 +199,63 @@ def test_a_period_that_gained_entries_under_the_dialog_is_not_closed(tmp_path):
     assert "2026-08 has other entries" in close_after_an_entry_on("2026-08-20")
     assert not book.closes
     assert "2026-08 is closed" in close_after_an_entry_on("2026-09-20")
+
+
+def offered(workbench):
+    return {given["form"] for _, given in clicks(workbench) if "form" in given}
+
+
+def test_only_what_can_work_is_offered_and_it_takes_only_what_it_can(workbench):
+    act(workbench, "pick", ids=queued(workbench, search="Rt4"))
+    assert {"match", "accept"} <= offered(workbench) and "adjust" not in offered(workbench)
+    act(workbench, "pick", ids=queued(workbench, search="ch_netted"))
+    screen = act(workbench, "ask", form="adjust")
+    assert "Left out: 2 items" in screen and "Credit revenue 0.87 USD" in screen
+    assert "Debit processor_fees: 0.87 USD" in act(workbench, "confirm")
+
+
+def test_a_tick_on_a_cleared_break_is_dropped(workbench):
+    small, netted = (queued(workbench, search=name) for name in ("ch_small", "ch_netted"))
+    act(workbench, "pick", ids=small + netted)
+    workbench.book.review("ben").post_adjustment(netted)
+    assert "1 selected" in act(workbench, "refresh")
+    act(workbench, "ask", form="accept")
+    assert "Accept ch_small" in act(workbench, "confirm", why="A tip")
+
+
+def test_the_second_person_sees_the_money_and_the_accounts_and_can_reject(workbench):
+    act(workbench, "pick", ids=queued(workbench, search="ch_small"))
+    decide(workbench, "match", "ch_large", why="One order", remainder="adjust", account="revenue")
+    number = workbench.state.notice.decision
+    act(workbench, "tab", page="decisions")
+    assert offered(workbench) == {"as_of", "undo"}
+
+    ben = Workbench(workbench.book, "ben")
+    assert "booking 1,500.05 USD to revenue" in act(ben, "tab", page="decisions")
+    screen = act(ben, "ask_about", form="approve", target=number)
+    assert "Debit revenue 1,500.05 USD Credit cash_in_transit 1,500.05 USD" in screen
+    act(ben, "ask_about", form="reject", target=number)
+    screen = act(ben, "confirm", why="Two orders")
+    assert f"Reject decision {number}" in screen and "revenue) Rejected" in screen
+
+
+def test_a_day_that_has_not_come_is_refused(workbench):
+    workbench.act("move", as_of="2999-01-01")
+    assert "a day that has not come" in text(workbench) and "as of 30 Sep 2026" in text(workbench)
+
+
+def test_the_close_tab_owns_up_to_a_break_that_the_queue_does_not_have_yet(tmp_path):
+    book = make_book(tmp_path, [*AUGUST[:1], (31, "ch_last", 700, None, 0, 0)])
+    workbench = Workbench(book, "ana", "2026-09-01")
+    assert "lacks 1 of these" in act(workbench, "tab", page="close")
+    screen = act(workbench, "move", as_of="now")
+    assert "ch_last" in screen and "lacks" not in screen
+    assert len(queued(workbench, bucket="missing_in_gateway")) == 1
+
+
+def test_whoever_asks_for_a_close_cannot_approve_it(tmp_path):
+    workbench = Workbench(make_book(tmp_path, AUGUST[:1]), "ana")
+    assert "Ask for the close" in act(workbench, "tab", page="close")
+    act(workbench, "ask_close", **dict(clicks(workbench))["ask_close"])
+    assert "ana has asked for this close" in act(workbench, "confirm")
+    assert "ask_close" not in dict(clicks(workbench)) and not workbench.book.closes

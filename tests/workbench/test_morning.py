@@ -22,7 +22,7 @@ def test_a_morning(tmp_path):
         assert book.store.journal.head() == head
         clear_breaks(screen)
         screen.restart_as("ben")
-        approve_and_close(screen)
+        approve_and_close(screen, book)
 
     book = recon.open(book.folder)
     assert [str(marker.period) for marker in book.closes] == ["2026-08"]
@@ -72,16 +72,14 @@ def clear_breaks(screen):
 
     screen.open("ch_large")
     screen.decide("Write off", "The customer is insolvent", "a second person")
-    screen.click("Approve")
-    screen.click("Approve", screen.dialog)
-    expect(screen.all.get_by_role("alert")).to_contain_text("ana")
-    screen.page.keyboard.press("Escape")
+    expect(screen.all).to_contain_text("Another person must approve it.")
+    expect(screen.all.get_by_role("button", name="Approve")).to_have_count(0)
 
     screen.tab("Close")
     expect(screen.all).to_contain_text("1 open amount_mismatch break")
 
 
-def approve_and_close(screen):
+def approve_and_close(screen, book):
     screen.all.get_by_role("button", name="Awaiting approval 1").click()
     screen.decide("Approve", "Seen the court's notice", "Approve decision")
     screen.click("All")
@@ -90,7 +88,9 @@ def approve_and_close(screen):
     screen.tab("Queue")
     expect(screen.all).to_contain_text("No break is open.")
 
+    book.close_status("2026-08", close=True, who="ana")
     screen.tab("Close")
-    screen.click("Close the period")
-    screen.click("Close the period", screen.dialog)
+    screen.click("Approve the close")
+    screen.click("Approve the close", screen.dialog)
     expect(screen.all).to_contain_text("This period is closed.")
+    expect(screen.all).to_contain_text("ana, approved by ben")

@@ -4,6 +4,8 @@ import pytest
 import recon
 from recon.demo import Company, generate
 from recon.demo.book import load
+from recon.model.buckets import label_of
+from recon.model.money import format_money
 from recon.views import discrepancy
 from recon.views.workbench import Workbench
 from tests.scenario import END, new_book
@@ -183,3 +185,16 @@ def test_an_empty_book_says_what_to_do_and_opens_once_it_is_done(tmp_path):
     assert "recon ingest ledger FILE" in act(workbench, "refresh")
     make_book(tmp_path)
     assert "Open breaks 5" in act(workbench, "refresh")
+
+
+def test_search_finds_what_the_screen_shows(workbench):
+    for case in workbench.run.breaks.unique("bucket").to_dicts():
+        facts = workbench.run.explain(case["break_id"]).facts
+        shown = [format_money(case["difference"], case["currency"]), label_of(case["bucket"])]
+        shown += {entry["transaction_id"] for entry in facts.entries}
+        shown += [line["settlement_line_id"] for line in facts.lines]
+        shown += [line["description"] for line in facts.bank]
+        for search in shown:
+            act(workbench, "queue", search=search)
+            assert case["break_id"] in shown_rows(workbench)["break_id"], (case["bucket"], search)
+    assert queued(workbench, search="29.00 CHF") == []

@@ -7,8 +7,10 @@ import polars as pl
 import pytest
 
 from recon.views.notebooks import shipped_folder
+from recon.views.workbench import Workbench
 from tests.browser import run_notebook
 from tests.scenario import END, gateway, new_book
+from tests.workbench.books import act
 from tests.workbench.screen import Screen, expect
 
 SETTINGS = "[review]\napproval_above = { USD = 100000, JPY = 150000 }\n"
@@ -47,15 +49,17 @@ def test_refresh_shows_a_newer_run_on_the_same_rows(book, screen):
     expect(screen.all).not_to_contain_text("The book has changed")
 
 
-def test_a_currency_mismatch_shows_both_sides_and_needs_a_second_person(screen):
+def test_a_currency_mismatch_shows_both_sides_and_needs_a_second_person(book, screen):
     screen.open("yen")
-    for button, says in (("Write off", "a second person"), ("Approve", "another must approve")):
-        screen.click(button)
-        expect(screen.dialog).to_contain_text("5,000 JPY")
-        expect(screen.dialog).to_contain_text("-5,000.00 USD")
-        screen.dialog.get_by_label("Reason").fill("Lost")
-        screen.click(button, screen.dialog)
-        expect(screen.all).to_contain_text(says)
+    screen.click("Write off")
+    expect(screen.dialog).to_contain_text("5,000 JPY")
+    expect(screen.dialog).to_contain_text("-5,000.00 USD")
+    screen.dialog.get_by_label("Reason").fill("Lost")
+    screen.click("Write off", screen.dialog)
+    expect(screen.all).to_contain_text("a second person")
+    ben, number = Workbench(book, "ben"), book.decisions["decision"].item()
+    dialog = act(ben, "ask_about", form="approve", target=number).rsplit(" Approve ", 1)[1]
+    assert "5,000 JPY" in dialog and "-5,000.00 USD" in dialog
     with screen.page.expect_download() as download:
         screen.click("Export to Excel")
     row = pl.read_excel(download.value.path().read_bytes()).row(0, named=True)

@@ -8,18 +8,22 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from recon.closing.blockers import CloseRefusedError
+from recon.model.calendars import parse_when, refuse_future
 from recon.model.errors import InputError
+from recon.model.money import format_money
 from recon.review.view import changed_error
 from recon.views.html import counted
-from recon.views.workbench import pages, queue
-from recon.views.workbench.forms import FORMS
-from recon.views.workbench.markup import local_time
+from recon.views.workbench import closing, pages, queue
+from recon.views.workbench.forms import FORMS, Answers
+from recon.views.workbench.markup import local_time, posting_name
 from recon.views.workbench.reader import Reader
 from recon.views.workbench.state import Filters, Notice, Place, Question, State
 
 if TYPE_CHECKING:
     from recon.api import Book
     from recon.api.desk import Desk
+    from recon.closing.changes import Changes
     from recon.review.log import Decision
 
 Written = TypeVar("Written")
@@ -40,6 +44,11 @@ class Controls:
         """A page from which Back returns here, or with ``instead``, to where this one would."""
         trail = self.state.trail
         self.state.trail = [*(trail[:-1] if instead else trail), Place(page, arguments)]
+
+    def open_row(self, id: str) -> None:
+        """A row of the queue, from which Next goes on through all of its pages."""
+        self.state.walk = self._queued()
+        self.open("detail", id=id)
 
     def back(self) -> None:
         self.state.trail = self.state.trail[:-1] or self.state.trail
@@ -67,38 +76,35 @@ class Controls:
         self.state.picked = picked - set(ids) if picked.issuperset(ids) else picked | set(ids)
 
     def pick_all(self) -> None:
-        reader = self.reader()
-        self.state.picked |= set(reader.column(queue.query(reader, self.state.filters), "break_id"))
+        self.state.picked |= set(self._queued())
 
     def pick_none(self) -> None:
         self.state.picked = set()
 
     def ask(self, form: str, ids: list[str] | None = None, pattern: str | None = None) -> None:
         """Open a form on these cases, or on a pattern's, or else on those that are ticked."""
-        ids = self._chosen(ids, pattern)
-        names = self.reader().names(ids)
-        more = f" and {len(ids) - len(names):,} more" * (len(ids) > len(names))
-        self._ask(form, ids, ", ".join(names) + more, ids, posts=form == "adjust")
+        chosen = self._chosen(ids, pattern)
+        taken = self._able(form, chosen)
+        rest = len(chosen) - len(taken)
+        left_out = f"Left out: {counted(rest, 'item')} to which this does not apply."
+        self.ask_about(form, taken, left_out if rest else "")
 
-    def ask_about(self, form: str, target: Any, about: str) -> None:
-        """Open a form on a decision, suggestions or a matched reference."""
-        ids, posts = [], False
-        if form == "approve":
-            named = self.reader().rows("decision_items", decision=target)
-            ids, posts = [row["break_id"] for row in named], any(row["posts"] for row in named)
-        elif form in ("suggestion", "uneven_suggestion"):
-            found = self.desk.suggestions().select("suggestion_id", "break_ids").rows()
-            chosen = set(target)
-            ids = [break_id for name, group in found if name in chosen for break_id in group]
-        self._ask(form, target, about, ids, posts)
+    def ask_about(self, form: str, target: Any = None, about: str = "") -> None:
+        """Open a form on whatever its call takes: cases, a decision, suggestions, a reference."""
+        method = FORMS[form].method
+        preview = self.desk.preview(method, target) if method else None
+        self.state.question = Question(form, target, about, self.desk.run, preview)
 
     def ask_confident(self) -> None:
         ids = pages.confident(self.desk)
         self.ask_about("suggestion", ids, counted(len(ids), "confident suggestion"))
 
-    def ask_close(self, period: str, as_of: str, name: str, last_day: str) -> None:
-        target, shown = (period, as_of, last_day), self._to_seal(last_day)
-        self.state.question = Question("close", target, name, shown)
+    def ask_close(self, form: str, period: str, name: str, last_day: str) -> None:
+        target = period, closing.moment(self.desk.run), last_day
+        self.state.question = Question(form, target, name, self._to_seal(last_day))
+
+    def ask_carry(self) -> None:
+        self.state.question = Question("carry", None, "", self.book.late_changes())
 
     def cancel(self) -> None:
         self.state.question = None
@@ -106,21 +112,34 @@ class Controls:
     def confirm(self, **answers: str) -> None:
         question = self.state.question
         assert question
-        if question.form == "close":
+        if question.form == "as_of":
+            self.move(answers["day"])
+        elif question.form == "carry":
+            self._carry(question, answers["why"])
+        elif question.form.endswith("close"):
             self._close(question)
-            return
-        if question.shown is not self.desk.run:
-            raise changed_error(["the workbench has taken in a newer run"])
-        decision = FORMS[question.form].call(self.desk, question.target, answers)
+        else:
+            self._decide(question, answers)
         self.state.question = None
-        if decision:
-            self.state.picked -= set(decision.break_ids)
-        self.state.notice = _told(decision) if decision else Notice("It is booked already.")
+
+    def move(self, as_of: str | None) -> None:
+        """Judge the book as of a day, a time or "now". With None, follow its runs and ingests."""
+        moment = None
+        if as_of is not None:
+            zone = self.book.settings.zone
+            moment = parse_when(None if as_of == "now" else as_of, zone)
+            refuse_future("As of", moment.astimezone(zone).date(), zone)
+        self.desk.move_to(moment)
 
     def refresh(self) -> None:
         self.desk.refresh()
         run = self.desk.run
-        self.state.notice = Notice(f"Up to date with the book, as of {local_time(run.as_of, run)}.")
+        text = f"Up to date with the book, as of {local_time(run.as_of, run)}."
+        if any(alert.kind == "closed_period_changed" for alert in run.alerts):
+            late = " Entries of a closed period have changed: the Close tab lists them."
+            self.state.notice = Notice(text + late, "warning")
+        else:
+            self.state.notice = Notice(text)
 
     def export(self) -> None:
         run, is_behind = self.desk.run, self.desk.is_behind
@@ -131,27 +150,31 @@ class Controls:
         self.state.notice = Notice(text + stale, "warning") if is_behind else Notice(text)
 
     def export_adjustments(self, ids: list[str] | None = None, pattern: str | None = None) -> None:
-        chosen, name = self._chosen(ids, pattern), "adjustments.csv"
+        chosen, name = self._able("adjust", self._chosen(ids, pattern)), "adjustments.csv"
         keys = self._download(name, lambda path: self.desk.export_adjustments(path, chosen))
         self.state.notice = Notice(
             f"Downloaded {name}, with {counted(len(keys), 'adjustment')}. The breaks clear once "
             "your ledger has booked them and its export is ingested."
         )
 
-    def check_close(self, period: str, as_of: str) -> None:
-        self.tab("close", period=period.strip(), as_of=as_of.strip())
+    def check_close(self, period: str) -> None:
+        self.tab("close", period=period.strip())
 
     def dismiss(self) -> None:
         self.state.notice = None
 
-    def _ask(self, form: str, target: Any, about: str, ids: list[str], posts: bool) -> None:
-        totals = self.reader().totals(ids) if form not in ("assign", "comment") else []
-        legs = []
-        if posts:
-            unbooked = self.desk.adjustments(ids).remove(status="booked")
-            sums = unbooked.select("currency", "account", "amount").group_by("currency", "account")
-            legs = sums.sum().sort("currency", "account").to_dicts()
-        self.state.question = Question(form, target, about, self.desk.run, totals, legs)
+    def _queued(self) -> list[str]:
+        reader = self.reader()
+        return reader.column(queue.query(reader, self.state.filters), "break_id")
+
+    def _able(self, form: str, ids: list[str]) -> list[str]:
+        """Those of the chosen that this form can take."""
+        if form not in ("accept", "write_off", "adjust"):
+            return ids
+        options = self.desk.options(ids)
+        if not (able := options.adjustable if form == "adjust" else options.settleable):
+            raise InputError(f"“{FORMS[form].title}” applies to none of these.")
+        return able
 
     def _chosen(self, ids: list[str] | None, pattern: str | None) -> list[str]:
         ids = self.desk.pattern_breaks(pattern) if pattern else ids or sorted(self.state.picked)
@@ -169,19 +192,53 @@ class Controls:
         """Entries after the period, which a live ledger adds all the time, change none of this."""
         return self.book.settings, self.book.balances(last_day).rows()
 
+    def _decide(self, question: Question, answers: Answers) -> None:
+        if question.shown is not self.desk.run:
+            raise changed_error(["the workbench has taken in a newer run"])
+        decision = FORMS[question.form].call(self.desk, question.target, answers)
+        if decision:
+            self.state.picked -= set(decision.break_ids)
+        self.state.notice = (
+            _told(decision, question) if decision else Notice("It is booked already.")
+        )
+
     def _close(self, question: Question) -> None:
         period, as_of, last_day = question.target
         if self._to_seal(last_day) != question.shown:
             raise changed_error([f"{period} has other entries or settings"])
-        marker = self.book.close(period, as_of or None)
-        self.state.question, self.state.notice = None, Notice(f"{marker.period} is closed.")
-        self.check_close(period, as_of)
+        approve = question.form == "approve_close"
+        status = self.book.close_status(
+            period, as_of, close=True, who=self.desk.who, approve=approve
+        )
+        self.state.question = None
+        if status.marker:
+            self.state.notice = Notice(f"{status.period} is closed.")
+        elif not (status.request and question.form == "request_close"):
+            raise CloseRefusedError(status.period, status.blockers)
+        self.check_close(period)
+        self.desk.refresh()
+
+    def _carry(self, question: Question, why: str) -> None:
+        def check(changes: Changes) -> None:
+            if changes != question.shown:
+                raise changed_error(["other entries of a closed period have changed"])
+
+        carried = self.book.carry(why, self.desk.who, confirm=check)
+        self.state.notice = Notice(f"Carried {counted(carried.count, 'entry')} forward.")
         self.desk.refresh()
 
 
-def _told(decision: Decision) -> Notice:
-    text = f"Decision {decision.number} is recorded: {decision.summary}."
+def _told(decision: Decision, question: Question) -> Notice:
+    lines = [f"Decision {decision.number} is recorded: {decision.summary}."]
+    if decision.target is not None:
+        lines.append(question.about)
+    # A match's summary names its account, which the dialog may have changed.
+    if decision.transactions and decision.action != "match" and question.preview:
+        lines += [
+            f"{posting_name(posting)}: {format_money(abs(posting.amount), posting.currency)}"
+            for posting in question.preview.postings
+        ]
     if decision.is_pending:
-        text += " It takes effect when a second person approves it."
+        lines.append("It takes effect when a second person approves it.")
     tone = "warning" if decision.is_pending else "good"
-    return Notice(text, tone, decision.number if decision.target is None else None)
+    return Notice("\n".join(lines), tone, decision.number if decision.target is None else None)

@@ -10,7 +10,9 @@ from jinja2.runtime import Context
 from markupsafe import Markup
 
 from recon.api import Run
+from recon.closing.fee_rates import percent
 from recon.model.buckets import label_of
+from recon.review.previews import Posting
 from recon.views import html
 from recon.views.discrepancy.facts import account_name, share
 from recon.views.workbench.state import PAGE_ROWS
@@ -27,6 +29,8 @@ def templates() -> Environment:
         "does": does,
         "money": html.money,
         "label_of": label_of,
+        "percent": percent,
+        "posting_name": posting_name,
         "prose": html.prose,
         "share": share,
         "words": html.words,
@@ -52,3 +56,7 @@ def when(context: Context, value: date | None) -> str:
 def local_time(instant: datetime, run: Run) -> str:
     local = instant.astimezone(run.settings.zone)
     return f"{html.day_text(local)}, {local:%H:%M}"
+
+
+def posting_name(posting: Posting) -> str:
+    return f"{'Debit' if posting.amount >= 0 else 'Credit'} {posting.account}"

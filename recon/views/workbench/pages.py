@@ -6,8 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from recon.views.close import period_name
-from recon.views.workbench import detail, figures, overview, queue
+from recon.api.fee_audit import NO_SCHEDULE
+from recon.views.workbench import closing, detail, figures, overview, queue
 from recon.views.workbench.reader import Paged, Query, Reader
 from recon.views.workbench.state import PAGE_ROWS, State
 
@@ -60,17 +60,23 @@ def _figure(at: Sources, figure: str, **filters: str) -> Context:
     return figures.context(at.reader, at.state.place.offset, figure, **filters)
 
 
-def _detail(at: Sources, id: str, following: list[str] | None = None) -> Context:
-    found: Context = detail.context(at.reader, id) | {"following": following or []}
+def _detail(at: Sources, id: str) -> Context:
+    found: Context = detail.context(at.reader, id)
     found |= {"history": at.reader.rows("case_history", break_id=id), "legs": [], "suggestions": []}
+    is_walked = [place.page for place in at.state.trail] == ["queue", "detail"]
+    found["position"] = at.state.walk.index(id) if is_walked and id in at.state.walk else None
     if found["case"] and not found["case"]["outcome"]:
+        found["options"] = at.desk.options(id)
         found["legs"] = at.desk.adjustments(id).to_dicts()
         found["suggestions"] = at.desk.suggestions(id).head(_MOST_SUGGESTIONS).to_dicts()
     return found
 
 
 def _patterns(at: Sources) -> Context:
-    return {"paged": at.paged(at.desk.patterns())}
+    paged = at.paged(at.desk.patterns())
+    at.desk.adjustments([])  # which makes the table of remedies
+    options = at.reader.rows("pattern_options")
+    return {"paged": paged, "options": {row["pattern_id"]: row for row in options}}
 
 
 def _suggestions(at: Sources) -> Context:
@@ -89,13 +95,12 @@ def _decisions(at: Sources, status: str = "") -> Context:
 
 def _fees(at: Sources) -> Context:
     audit, query = at.desk.fee_audit(), Query.of("overcharged")
-    return audit.summary() | {"query": query, "paged": at.reader.page(query, at.state.place.offset)}
+    paged = at.reader.page(query, at.state.place.offset)
+    return audit.summary() | {"query": query, "paged": paged, "no_schedule": NO_SCHEDULE}
 
 
-def _close(at: Sources, period: str | None = None, as_of: str = "") -> Context:
-    status = at.book.close_status(period, as_of or None)
-    name = period_name(status.period)
-    return {"status": status, "name": name, "as_of": as_of, "closes": at.book.closes}
+def _close(at: Sources, period: str | None = None) -> Context:
+    return closing.context(at.book, at.reader, period)
 
 
 PAGES: dict[str, Callable[..., Context]] = {

@@ -6,6 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from recon.model.errors import InputError
+from recon.model.money import exponents
 from recon.views.workbench.reader import Query, Reader
 from recon.views.workbench.state import Filters
 
@@ -28,11 +29,13 @@ _SORTS = {
     "gateway": "gateway",
     "owner": "owner",
 }
-_AMOUNT = re.compile(r"-?((?:[0-9]{1,3}(?:,[0-9]{3}){1,6}|[0-9]{1,20})(?:\.[0-9]{0,4})?)")
+_AMOUNT = re.compile(r"[-+]?((?:[0-9]{1,3}(?:,[0-9]{3}){1,6}|[0-9]{1,20})(?:\.[0-9]{0,4})?)")
 
 
 def query(reader: Reader, filters: Filters) -> Query:
     search = filters.search.strip().lower()
+    figure, _, unit = " ".join(search.split()).partition(" ")
+    amount = _amount(figure) if not unit or unit.upper() in exponents() else None
     found = Query.of(
         "queue",
         **{name: filters.show == name or None for name in SHOWS},
@@ -46,9 +49,10 @@ def query(reader: Reader, filters: Filters) -> Query:
         min_amount=_bound(filters.min_amount),
         max_amount=_bound(filters.max_amount),
         pattern=filters.pattern or None,
-        text=search if search and _amount(search) is None else None,
+        text=search if search and amount is None else None,
         figures=search or None,
-        amount=_amount(search),
+        amount=amount,
+        unit=unit.upper() if amount and unit else None,
     )
     reader.need_text() if search else reader.need_words()
     if filters.show == "new" and not reader.has_previous:

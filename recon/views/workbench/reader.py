@@ -9,8 +9,9 @@ from functools import cached_property
 from typing import Any
 
 from recon.api import Run
-from recon.matching.story import hold_case_rows
-from recon.model.sql import Steps, bind_rows, records
+from recon.matching.story import MOST_ROWS, hold_case_rows
+from recon.model.buckets import BUCKETS, label_of
+from recon.model.sql import Steps, bind_rows, create_table, records
 from recon.views.workbench.state import PAGE_ROWS
 
 Row = dict[str, Any]
@@ -58,7 +59,8 @@ class Reader:
         self.run = run
         self.con = run.result.worded()
         self._made: set[str] = set()
-        self._counts: dict[int, Row] = {}
+        self.decisions = -1  # how many it has taken in
+        self._counts: Row = {}
 
     @cached_property
     def has_previous(self) -> bool:
@@ -72,10 +74,10 @@ class Reader:
     def catch_up(self) -> Row:
         """Take in any new decisions, and return the counts that stand beside the tabs."""
         [(decisions,)] = self.con.execute("SELECT count(*) FROM logged").fetchall()
-        if decisions not in self._counts:
+        if decisions != self.decisions:
             steps.run(self.con, "notes")
-            self._counts = {decisions: self.rows("header")[0]}
-        return self._counts[decisions]
+            self._counts, self.decisions = self.rows("header")[0], decisions
+        return self._counts
 
     def rows(self, step: str, /, **values: object) -> list[Row]:
         return self.fetch(Query.of(step, **values))
@@ -95,13 +97,9 @@ class Reader:
             return Paged(rows, offset, offset + len(rows), has_more=False)
         return Paged(rows[:-1], offset, self._count(query) if count else None, has_more=True)
 
-    def totals(self, break_ids: list[str]) -> list[Row]:
-        bind_rows(self.con, "workbench_picked", break_ids, "VARCHAR")
-        return self.rows("totals")
-
-    def names(self, break_ids: list[str]) -> list[str]:
-        bind_rows(self.con, "workbench_picked", break_ids, "VARCHAR")
-        return [row["name"] for row in self.rows("first_names")]
+    def still_open(self, break_ids: set[str]) -> set[str]:
+        bind_rows(self.con, "workbench_picked", list(break_ids), "VARCHAR")
+        return set(self.column(Query.of("still_open"), "break_id"))
 
     def need_words(self) -> None:
         """Table ``worded_cases``. Decisions are joined to it when it is read, so it stays true."""
@@ -117,7 +115,10 @@ class Reader:
         if "text" not in self._made:
             self.need_words()
             self.need_rows()
-            steps.run(self.con, "case_text")
+            labels = [{"bucket": name, "label": label_of(name)} for name in BUCKETS]
+            create_table(self.con, "bucket_labels", labels, dict.fromkeys(labels[0], "VARCHAR"))
+            self.run.result.tables.rows("bank", "stored_bank")
+            steps.run(self.con, "case_text", most_rows=MOST_ROWS)
             self._made.add("text")
 
     def _count(self, query: Query) -> int:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from recon.review.previews import Preview
+
 PAGE_ROWS = 15
 
 
@@ -47,8 +49,7 @@ class Question:
     target: Any
     about: str
     shown: object
-    totals: list[dict[str, Any]] = field(default_factory=list)
-    legs: list[dict[str, Any]] = field(default_factory=list)
+    preview: Preview | None = None
 
 
 @dataclass
@@ -56,6 +57,7 @@ class State:
     trail: list[Place] = field(default_factory=lambda: [Place("overview")])
     filters: Filters = field(default_factory=Filters)
     picked: set[str] = field(default_factory=set)
+    walk: list[str] = field(default_factory=list)  # the whole queue, as it was when a row opened
     notice: Notice | None = None
     question: Question | None = None
 

@@ -13,6 +13,7 @@ import traitlets
 
 from recon.model.errors import InputError, ReconError, RefusedError
 from recon.views.html import stylesheet
+from recon.views.lab import script
 from recon.views.workbench.controls import Controls
 from recon.views.workbench.forms import FORMS
 from recon.views.workbench.markup import templates
@@ -23,10 +24,11 @@ from recon.views.workbench.state import Notice, State
 if TYPE_CHECKING:
     from recon.api import Book, Run
     from recon.model.calendars import When
+    from recon.review.previews import Options
 
 _HERE = Path(__file__).parent
 # These leave the page's rows as they are, so nothing is fetched again.
-_KEEP_ROWS = {"pick", "pick_all", "pick_none", "ask", "ask_about", "ask_close", "cancel", "dismiss"}
+_KEEP_ROWS = {"pick", "pick_all", "pick_none", "ask", "ask_about", "cancel", "dismiss"}
 
 
 class Workbench(anywidget.AnyWidget):
@@ -35,7 +37,7 @@ class Workbench(anywidget.AnyWidget):
     ``who`` signs the decisions, and defaults as in ``book.review``.
     """
 
-    _esm = (_HERE / "workbench.js").read_text(encoding="utf-8")
+    _esm = script(_HERE / "workbench.js")
     _css = str(stylesheet()) + (_HERE / "workbench.css").read_text(encoding="utf-8")
     html = traitlets.Unicode().tag(sync=True)
 
@@ -43,6 +45,9 @@ class Workbench(anywidget.AnyWidget):
         self.book, self.state, self.has_run = book, State(), False
         self._review = partial(book.review, who, as_of)
         self._chores: list[Callable[[], object]] = []
+        self._context: Context = {}
+        self._ticked: object = None  # the ticks, run and decisions for which ``_options`` holds
+        self._options: Options | None = None
         super().__init__(html=self._start())
         self.on_msg(self._receive)
 
@@ -71,8 +76,10 @@ class Workbench(anywidget.AnyWidget):
         for nearest in (state.trail, trail, trail[:-1] or trail, State().trail):
             state.trail = nearest
             try:
-                if action not in _KEEP_ROWS or self._context["trail"] != nearest:
+                is_same = self._context["trail"] == nearest and self._reader.run is self.desk.run
+                if action not in _KEEP_ROWS or not is_same:
                     self._context = self._fetch()
+                self._check_ticks()
                 self.html = self._render()
                 return
             except Exception as error:
@@ -140,11 +147,19 @@ class Workbench(anywidget.AnyWidget):
         frame = {"trail": self.state.trail, "counts": reader.catch_up()}
         return frame | PAGES[place.page](sources, **place.arguments)
 
+    def _check_ticks(self) -> None:
+        """Drop the ticks on what has cleared, and find what can be done with the rest."""
+        state, reader = self.state, self._reader
+        if state.picked and self._ticked != (state.picked, reader.run, reader.decisions):
+            state.picked = reader.still_open(state.picked)
+            self._options = self.desk.options(sorted(state.picked)) if state.picked else None
+            self._ticked = set(state.picked), reader.run, reader.decisions
+
     def _render(self, with_page: bool = True) -> str:
         try:
-            is_behind, problem = self.desk.is_behind, None
+            is_behind, last_as_of, problem = self.desk.is_behind, self.desk.last_as_of, None
         except ReconError as error:  # such as a typo in recon.toml
-            is_behind, problem = False, str(error)
+            is_behind, last_as_of, problem = False, None, str(error)
         frame = templates().get_template("workbench/frame.html")
         return frame.render(
             self._context,
@@ -154,6 +169,8 @@ class Workbench(anywidget.AnyWidget):
             title=self._reader.run.settings.company or self.book.folder.name,
             desk=self.desk,
             is_behind=is_behind,
+            last_as_of=last_as_of,
+            ticked=self._options,
             problem_of_book=problem,
             tabs=TABS,
             forms=FORMS,

@@ -128,7 +128,9 @@ function render({ model, el }) {
   model.on("msg:custom", receive);
   draw();
   prepareSoon();
+  const stopWatching = watchKernel(model, () => root);
   return () => {
+    stopWatching();
     [typing, idle].forEach(clearTimeout);
     model.off("change:html", draw);
     model.off("msg:custom", receive);

@@ -7,6 +7,6 @@ SELECT
     sum(volume::HUGEINT) AS volume,
     sum(volume::HUGEINT * agrees::INTEGER) AS matched_volume
 FROM buckets JOIN known_buckets USING (bucket)
-WHERE bucket NOT IN ('fee', 'held', 'conversion', 'before_start')
+WHERE NOT stands_alone
 GROUP BY ALL
 ORDER BY gateway, currency

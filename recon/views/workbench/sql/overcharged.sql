@@ -1,6 +1,6 @@
 -- Which lines were charged more than agreed? One row a line.
 SELECT
-    external_ref, gateway, settlement_line_id, kind, reported_at, currency, amount, charged, agreed,
-    excess
+    coalesce(external_ref, settlement_line_id) AS external_ref, gateway,
+    day_of(reported_at) AS reported, currency, amount, charged, agreed, excess
 FROM audit_lines
 ORDER BY reported_at, gateway, settlement_line_id

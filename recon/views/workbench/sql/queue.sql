@@ -26,5 +26,6 @@ WHERE true
     AND size >= $min_amount::DECIMAL(34, 4)
     AND size <= $max_amount::DECIMAL(34, 4)
     AND break_id IN (SELECT break_id FROM pattern_members WHERE pattern_id = $pattern)
-    AND contains(text, $text)
+    AND (contains(text, $text) OR contains(lower(owner), $text))
     AND ($amount::DECIMAL(34, 4) IN (size, ledger_size, gateway_size) OR contains(text, $figures))
+    AND ($unit IN (currency, gateway_currency) OR contains(text, $figures))
