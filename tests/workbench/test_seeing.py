@@ -182,7 +182,7 @@ def test_an_unknown_id_is_an_error_in_the_widget_and_the_page_stays(workbench):
 def test_an_empty_book_says_what_to_do_and_opens_once_it_is_done(tmp_path):
     workbench = Workbench(recon.init(tmp_path), "ana")
     assert not workbench.prepare()
-    assert "recon ingest ledger FILE" in act(workbench, "refresh")
+    assert "recon init . FILE" in act(workbench, "refresh")
     make_book(tmp_path)
     assert "Open breaks 5" in act(workbench, "refresh")
 

@@ -10,11 +10,13 @@ from typing import TYPE_CHECKING, Any
 
 import anywidget
 import traitlets
+from ipywidgets import VBox
 
 from recon.model.errors import InputError, ReconError, RefusedError
 from recon.views.html import stylesheet
 from recon.views.lab import script
 from recon.views.workbench.controls import Controls
+from recon.views.workbench.first_files import FirstFiles
 from recon.views.workbench.forms import FORMS
 from recon.views.workbench.markup import templates
 from recon.views.workbench.pages import PAGES, TABS, Context, Sources
@@ -43,6 +45,7 @@ class Workbench(anywidget.AnyWidget):
 
     def __init__(self, book: Book, who: str | None = None, as_of: When | None = None) -> None:
         self.book, self.state, self.has_run = book, State(), False
+        self._as_of = as_of
         self._review = partial(book.review, who, as_of)
         self._chores: list[Callable[[], object]] = []
         self._context: Context = {}
@@ -53,6 +56,13 @@ class Workbench(anywidget.AnyWidget):
 
     def __repr__(self) -> str:
         return "<Workbench: run this cell in JupyterLab to see it>"
+
+    def _repr_mimebundle_(self, **options: Any) -> Any:
+        """An empty book is shown under the form that sets it up."""
+        if self.has_run or self.book.ingests():
+            return super()._repr_mimebundle_(**options)
+        form = FirstFiles(self.book, self._as_of, partial(self.act, "refresh"))
+        return VBox([form, self])._repr_mimebundle_(**options)
 
     @property
     def run(self) -> Run:
