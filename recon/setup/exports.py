@@ -20,7 +20,7 @@ from recon.sources.plan import exact_path
 from recon.store.inputs import Named
 
 # A reader's refusal names the setting that would settle it.
-_WANTED = re.compile(r"\bset (currency|date_format|decimal_mark|source_timezone)\b", re.I)
+_WANTED = re.compile(r"\bset (encoding|currency|date_format|decimal_mark|source_timezone)\b", re.I)
 _NO_HEADER = re.compile("Columns found|has the columns of the|has no header row")
 _NO_ACCOUNT = re.compile(r"column '(section|account)' is blank", re.I)
 _GATEWAYS = ("stripe", "adyen", "paypal", "shopify", "checkout")
@@ -153,8 +153,8 @@ class Sorter:
         try:
             return [Way(tried, read(self.con, self._request(file, table, options)))]
         except InputError as error:
-            refusal, wanted = error, _WANTED.search(str(error))
-        if not wanted or getattr(options, name := wanted[1].lower()):
+            refusal, name = error, _wanted(error)
+        if not name or getattr(options, name) != getattr(ReadOptions(), name):
             raise refusal
         ways, refusals = [], []
         for value in self._values(name):
@@ -165,11 +165,12 @@ class Sorter:
             except InputError as error:
                 refusals.append(error)
         if not ways:
-            raise refusals[0]
+            raise next((error for error in refusals if _wanted(error) != name), refusal)
         return ways
 
     def _values(self, name: str) -> Sequence[str]:
         return {
+            "encoding": ("cp1252", "utf-16"),
             "currency": self.currencies,
             "date_format": ("%m/%d/%Y", "%d/%m/%Y", "%y/%m/%d"),
             "decimal_mark": (".", ","),
@@ -188,6 +189,11 @@ class Sorter:
             as_is=True,
             is_extract=self.settings.ledger.extract,
         )
+
+
+def _wanted(refusal: InputError) -> str | None:
+    found = _WANTED.search(str(refusal))
+    return found[1].lower() if found else None
 
 
 def _maker(format: str) -> str:

@@ -54,11 +54,17 @@ def weigh(con: Connection, export: Export, exports: Sequence[Export]) -> list[We
         evidence = f"read so, {most:,} amounts agree with the other files"
         evidence += f", and otherwise {rival:,}" * (len(values) > 1)
         weighed.append(Weighed(export.name, name, values, evidence * (most > 2 * rival) or None))
+    if all(own.evidence for own in weighed):  # its other ways must lend no file their support
+        export.ways = [best]
     return weighed
 
 
 def settle(draft: Draft, table: Key, exports: Sequence[Export], weighed: Sequence[Weighed]) -> None:
     """A feed has one value of each setting, so its files must agree on it."""
+    for export in exports:  # any bytes are text in some encoding, so a reading proves none
+        if encoding := export.ways[0].tried.get("encoding"):
+            text = f"In which encoding is {export.name}? It is not UTF-8."
+            draft.ask((*table, "encoding"), text, [encoding], "NAME")
     for name, form in _FORMS.items():
         own = [w for w in weighed if w.name == name]
         sure = {w.values[0]: w.evidence for w in own if w.evidence}

@@ -25,7 +25,6 @@ _STAND_IN_ZONE = "Europe/London"
 _WHICH_ZONE = (
     "In which time zone do the company's days begin? Give its IANA name, such as America/New_York."
 )
-_PLAIN_SETTING = re.compile(r"\b(?:[Ss]et|like) (encoding|sheet)\b")
 
 
 def survey(
@@ -36,8 +35,8 @@ def survey(
     sorter = _sorter(draft, scratch)
     con, exports = sorter.con, _sorted(sorter, draft, files, state)
     state.step = "comparing the files"
-    weighed = {export.file: reading.weigh(con, export, exports) for export in exports}
-    of = {t: [e for e in exports if e.feed.table == t] for t in ("ledger", "settlements", "bank")}
+    of = {t: [e for e in exports if e.feed.table == t] for t in ("settlements", "ledger", "bank")}
+    weighed = {e.file: reading.weigh(con, e, exports) for own in of.values() for e in own}
     if not (books := Books.of(con, of["ledger"], sorter.settings.zone)):
         raise InputError(f"{of['ledger'][0].name} has no entries. Export other dates.")
     feeds = _gateways(con, draft, books, of["settlements"])
@@ -89,23 +88,15 @@ def _sorted(sorter: Sorter, draft: Draft, files: Sequence[Named], state: Progres
 
 
 def _refusal(draft: Draft, errors: list[InputError]) -> InputError:
-    """What a reader asks becomes a question, where one plain setting answers it."""
-    others = []
-    for error in errors:
-        table = _table(error.feed) if isinstance(error, UnreadError) else ()
-        named = _PLAIN_SETTING.search(str(error))
-        if table and named and (*table, named[1]) not in draft.given:
-            draft.ask((*table, named[1]), str(error))
-        elif table and " = " in str(error):
-            others.append(
-                f"{error}\nHere, give that table's settings as {dotted(table)}.KEY=VALUE."
-            )
-        else:
-            others.append(str(error))
-    if not others:
-        return UnsettledError(draft.questions.values())
-    open_ones = [str(UnsettledError(draft.questions.values()))] if draft.questions else []
-    return InputError("\n\n".join([*others, *open_ones]))
+    """Every file's fault at once. A reader says what to put in a recon.toml that is yet to be."""
+    said = [
+        f"{error}\nHere, give that table's settings as {dotted(_table(error.feed))}.KEY=VALUE."
+        if isinstance(error, UnreadError) and " = " in str(error)
+        else str(error)
+        for error in errors
+    ]
+    asked = [str(UnsettledError(draft.questions.values()))] if draft.questions else []
+    return InputError("\n\n".join([*said, *asked]))
 
 
 def _require_both_sides(exports: list[Export], doubts: list[str]) -> None:

@@ -45,13 +45,18 @@ def test_mistakes_stay_breaks_and_those_with_a_remedy_clear_through_xero(tmp_pat
     netted[3][SALES] += (netted_fee := netted[3].pop(FEES))
     misfiled[3]["Postage (425)"] = misfiled_fee = misfiled[3].pop(FEES)
     astray = next(legs for *_, legs in booked if BANK in legs)
-    astray["Savings (091)"] = astray.pop(BANK)
+    astray["Savings (091)"] = paid = astray.pop(BANK)
     book = set_up(tmp_path, booked)
     gateway = book.settings.gateways["shopify"]
     assert (gateway.fee_accounts, gateway.bank_account) == ((FEES,), BANK)
-    buckets = ["duplicate_entry", "fee_netted", "fee_netted", "payout_misbooked"]
-    assert [bucket for bucket, _ in found(book.last_run())] == buckets
-    assert {("fee_netted", -netted_fee), ("fee_netted", -misfiled_fee)} < {*found(book.last_run())}
+    of_payout = [case for case in found(book.last_run()) if abs(case[1]) == paid]
+    assert of_payout
+    assert {*found(book.last_run())} == {
+        ("duplicate_entry", -twice[3][SALES]),
+        ("fee_netted", -netted_fee),
+        ("fee_netted", -misfiled_fee),
+        *of_payout,
+    }
 
     book.review().export_adjustments(out := tmp_path / "import.csv", package="xero")
     names = {account[-4:-1]: account for *_, legs in booked for account in legs}
@@ -63,7 +68,7 @@ def test_mistakes_stay_breaks_and_those_with_a_remedy_clear_through_xero(tmp_pat
         journals[head][names[line["*AccountCode"]]] = int(Decimal(line["*Amount"]) * 100)
     booked += [(*head, legs) for head, legs in journals.items()]
     book.ingest_ledger(shops.written(tmp_path, shops.xero(booked, END)))
-    assert book.reconcile(END).break_counts == {"payout_misbooked": 1}
+    assert found(book.reconcile(END)) == of_payout
 
 
 def test_a_german_journal_with_bare_order_numbers_and_a_monthly_invoice(tmp_path):

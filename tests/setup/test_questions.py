@@ -94,7 +94,7 @@ def test_another_companys_ledger_is_not_fitted_to_the_gateway(tmp_path, files):
     )
 
 
-def test_a_readers_question_is_passed_on(tmp_path, files):
+def test_an_encoding_is_asked_for(tmp_path, files):
     files[1].write_bytes(files[1].read_text().replace("Fen", "Fén").encode("cp1252"))
     (key,) = asked(tmp_path, files)
     book = recon.init(tmp_path / "book", files, LONDON | {key: "cp1252"}, as_of=END)
