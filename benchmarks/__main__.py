@@ -10,6 +10,7 @@ from benchmarks.harness import ROOT
 NAMES = (
     "peers",
     "commands",
+    "setting_up",
     "readers",
     "statements",
     "closing",

@@ -94,7 +94,7 @@ def set_up(
 
 
 def _shown(value: object) -> str:
-    if isinstance(value, list):
+    if isinstance(value, list | dict):
         return ", ".join(value)
     return "true" if value is True else str(value)
 

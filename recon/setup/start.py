@@ -17,6 +17,7 @@ class Beginning:
     gateway: str
     account: str
     first_line: date | None
+    currencies: list[str] | None
     early_entries: int
     early_lines: int
     overdrawn: list[str] | None
@@ -46,6 +47,16 @@ def find_start(draft: Draft, books: Books, beginnings: list[Beginning]) -> None:
             draft.ask(_KEY, text, [day, earliest], "DATE")
     for own in beginnings:
         _ask_opening(draft, books, own)
+        _find_opening(draft, own)
+
+
+def _find_opening(draft: Draft, own: Beginning) -> None:
+    """An opening with no figures has the run derive them, and so prove the first payouts."""
+    table, start = ("gateways", own.gateway, "opening"), draft.values.get(_KEY)
+    is_stated = any(key[:3] == table for key in draft.given)
+    if own.early_entries and str(start) == str(own.first_line) and not is_stated:
+        for currency in own.currencies or ():
+            draft.find((*table, currency), {}, "the earlier entries and the first payouts give it")
 
 
 def _ask_opening(draft: Draft, books: Books, own: Beginning) -> None:

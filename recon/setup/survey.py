@@ -185,7 +185,8 @@ class _Ledger:
     def finish(self) -> None:
         draft = self.draft
         draft.find(("ledger", "external"), True, "it came as an export, so it is kept elsewhere")
-        if {own.account for own in self._beginnings} >= set(self.books.accounts):
+        is_alone = {own.account for own in self._beginnings} >= set(self.books.accounts)
+        if is_alone and not self.books.has_reports:  # which say so themselves
             draft.find(("ledger", "extract"), True, "its files have no other account")
         if self._refunds:
             evidence = ", and ".join(self._refunds.values())

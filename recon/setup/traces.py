@@ -22,6 +22,7 @@ class Books:
     first_day: date
     last_day: date
     opened: frozenset[str]  # the accounts whose opening balance a report states
+    has_reports: bool
     takes_imports: bool  # of recon's adjustments, which come back with a reference in the memo
     zone: Zone
 
@@ -36,6 +37,7 @@ class Books:
             min([*(row["first_day"] for row in rows), *(r.first_day for r in reports)]),
             max(row["last_day"] for row in rows),
             frozenset(account for report in reports for account, *_ in report.openings),
+            bool(reports),
             any(e.reading.format.startswith(("quickbooks-", "xero-")) for e in exports),
             zone,
         )

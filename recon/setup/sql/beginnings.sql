@@ -17,6 +17,7 @@ balances AS (
 
 SELECT
     (FROM first_line) AS first_line,
+    (SELECT list(DISTINCT currency ORDER BY currency) FROM line_sums) AS currencies,
     (
         SELECT count(*) FROM own
         WHERE occurred_at < (SELECT midnight_of(day - slack()) FROM first_line)
