@@ -82,11 +82,11 @@ def set_up(
             f"The book in {path} is set up already. Add files with `recon ingest`, and change "
             f"settings in its {FILE_NAME}."
         )
-    draft = Draft(_chosen(kept, blank) | text.typed(settings or {}))
+    given = _chosen(kept, blank) | text.typed(settings or {})
     if not exports:
-        return SetUp(_made(path, _checked(text.written(draft, kept), as_of)), [])
+        return SetUp(_made(path, _checked(text.written(Draft(given), kept), as_of)), [])
     with tempfile.TemporaryDirectory(prefix="recon-") as scratch, progress("Setting up") as state:
-        feeds = survey.survey(exports, draft, Path(scratch), state)
+        draft, feeds = survey.survey(exports, given, Path(scratch), state)
     whole = text.written(draft) if kept == blank else text.written(draft, kept)
     book = _filled(path, _checked(whole, as_of), feeds)
     findings = [(dotted(key), value, draft.evidence[key]) for key, value in draft.found.items()]

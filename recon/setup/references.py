@@ -25,8 +25,8 @@ class Quoting:
 
 def find_style(
     con: Connection, draft: Draft, table: Key, traces: Traces, account: str
-) -> tuple[str, ...]:
-    """The answer is the patterns that this gateway's ids need."""
+) -> tuple[str, ...] | None:
+    """The answer is the patterns that this gateway's ids need, or None if few were found."""
     key = (*table, "match_by")
     lines = sum(map(traces.items, ("charge", "refund", "dispute")))
     if not lines or draft.given.get(key, "reference") != "reference":
@@ -58,7 +58,7 @@ def find_style(
     else:
         text = f"How does the ledger book the payments of {table[-1]!r}? {quoted}, and {evidence}."
         draft.ask(key, text, ["reference", *styles], "STYLE")
-    return ()
+    return None
 
 
 def _best_quoting(con: Connection, draft: Draft, table: Key, account: str, lines: int) -> Quoting:

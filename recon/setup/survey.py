@@ -1,25 +1,28 @@
 """From files and whatever settings were given, to all settings and each feed's files."""
 
-import re
-from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from recon.model.errors import InputError
 from recon.model.progress import Progress
-from recon.model.returning import MARKED_REFERENCE
 from recon.model.settings import parse_settings
-from recon.model.sql import Connection, Steps
+from recon.model.sql import Steps
 from recon.model.sync_settings import FeedName, split_sync
-from recon.setup import accounts, reading, references
+from recon.setup import reading
+from recon.setup.columns import column_with
 from recon.setup.draft import Draft, Key, UnsettledError, dotted, nested
 from recon.setup.exports import Export, Sorter, UnreadError, view
-from recon.setup.start import Beginning, find_start
-from recon.setup.traces import Books, Traces
+from recon.setup.gateways import Ledger
+from recon.setup.traces import Books
 from recon.store.inputs import Named
 from recon.store.tables import book_connection
 
+Feeds = dict[FeedName, list[Named]]
+
 _steps = Steps(__file__)
+_COLUMN = ("ledger", "reference_column")
 # Any zone but UTC makes the readers tell which files have times with no zone.
 _STAND_IN_ZONE = "Europe/London"
 _WHICH_ZONE = (
@@ -28,9 +31,26 @@ _WHICH_ZONE = (
 
 
 def survey(
+    files: Sequence[Named], given: dict[Key, Any], scratch: Path, state: Progress
+) -> tuple[Draft, Feeds]:
+    """Raises ``UnsettledError`` with all that the files leave open."""
+    feeds, column = _survey(files, draft := Draft(given), scratch, state)
+    if column and _COLUMN not in given:
+        other = Draft(given | {_COLUMN: column})
+        with suppress(InputError):
+            other_feeds, unread = _survey(files, other, scratch, state)
+            if not unread:
+                del other.given[_COLUMN]
+                other.find(_COLUMN, column, "the gateway's ids are in this column")
+                draft, feeds = other, other_feeds
+    draft.require_answers()
+    return draft, feeds
+
+
+def _survey(
     files: Sequence[Named], draft: Draft, scratch: Path, state: Progress
-) -> dict[FeedName, list[Named]]:
-    """Complete the draft, or raise ``UnsettledError`` with all that the files leave open."""
+) -> tuple[Feeds, str | None]:
+    """Each feed's files; and a column of the ledger to try, if too few ids were found."""
     draft.ask(("timezone",), _WHICH_ZONE, form="ZONE")
     sorter = _sorter(draft, scratch)
     con, exports = sorter.con, _sorted(sorter, draft, files, state)
@@ -39,12 +59,14 @@ def survey(
     weighed = {e.file: reading.weigh(con, e, exports) for own in of.values() for e in own}
     if not (books := Books.of(con, of["ledger"], sorter.settings.zone)):
         raise InputError(f"{of['ledger'][0].name} has no entries. Export other dates.")
-    feeds = _gateways(con, draft, books, of["settlements"])
-    feeds = {FeedName("ledger"): of["ledger"], **feeds, FeedName("bank"): of["bank"]}
+    ledger = Ledger(con, draft, books)
+    ledger.add_gateways(of["settlements"])
+    feeds = {FeedName("ledger"): of["ledger"], **ledger.feeds, FeedName("bank"): of["bank"]}
     for feed, own in feeds.items():
         reading.settle(draft, _table(feed), own, [w for e in own for w in weighed[e.file]])
-    draft.require_answers()
-    return {feed: [export.file for export in own] for feed, own in feeds.items() if own}
+    ids, encoding = ledger.unquoted_ids, sorter.settings.ledger.encoding
+    column = column_with(ids, of["ledger"][0], encoding) if ids else None
+    return {feed: [export.file for export in own] for feed, own in feeds.items() if own}, column
 
 
 def _sorter(draft: Draft, scratch: Path) -> Sorter:
@@ -113,90 +135,3 @@ def _require_both_sides(exports: list[Export], doubts: list[str]) -> None:
 
 def _table(feed: FeedName) -> Key:
     return ("gateways", feed.gateway or "default") if feed.table == "settlements" else (feed.table,)
-
-
-def _gateways(
-    con: Connection, draft: Draft, books: Books, exports: list[Export]
-) -> dict[FeedName, list[Export]]:
-    groups = defaultdict(list)
-    for export in exports:
-        groups[export.feed.gateway or "", export.maker].append(export)
-    ledger = _Ledger(con, draft, books)
-    for (stated, maker), own in sorted(groups.items()):
-        is_alone = sum(name == stated for name, _ in groups) == 1
-        ledger.add_gateways(stated if stated and is_alone else maker, own)
-    ledger.finish()
-    return ledger.feeds
-
-
-class _Ledger:
-    """What the gateways show of the one ledger that they share."""
-
-    def __init__(self, con: Connection, draft: Draft, books: Books) -> None:
-        self.con, self.draft, self.books = con, draft, books
-        self.feeds: dict[FeedName, list[Export]] = {}
-        self._beginnings: list[Beginning] = []
-        self._patterns: list[str] = []
-        self._payout_patterns: list[str] = []
-        self._refunds: dict[str, str] = {}
-
-    def add_gateways(self, name: str, exports: list[Export]) -> None:
-        """Files of one format are of several gateways, if each has an account of its own."""
-        traces = Traces(self.con, self.books, exports)
-        if len(exports) > 1 and len({*traces.shown("payout"), *traces.shown("quoted")}) > 1:
-            groups = defaultdict(list)
-            for export in exports:
-                found = accounts.clearing_candidates(Traces(self.con, self.books, [export]))
-                groups[found[0] if len(found) == 1 else ""].append(export)
-            if len(groups) > 1 and "" not in groups:
-                for account, own in sorted(groups.items()):
-                    slug = re.sub(r"\W+", "_", account).strip("_").lower()
-                    self._add(slug, own, Traces(self.con, self.books, own))
-                return
-            traces = Traces(self.con, self.books, exports)
-        self._add(name, exports, traces)
-
-    def _add(self, name: str, exports: list[Export], traces: Traces) -> None:
-        draft, found = self.draft, accounts.clearing_candidates(traces)
-        account = found[0] if len(found) == 1 else None
-        stated = {k[1]: v for k, v in draft.given.items() if k[2:] == ("clearing_account",)}
-        if name not in stated:
-            name = next((n for n, its in stated.items() if its == account), name)
-        table, account = ("gateways", name), stated.get(name, account)
-        self.feeds.setdefault(FeedName("settlements", name), []).extend(exports)
-        if not account:
-            accounts.ask_clearing(draft, table, traces, self.books)
-            return
-        if account not in self.books.accounts:
-            listed = ", ".join(map(repr, found or self.books.accounts[:20]))
-            raise InputError(f"The ledger has no account {account!r}. Name one like {listed}.")
-        draft.find(
-            (*table, "clearing_account"), account, accounts.clearing_evidence(traces, account)
-        )
-        others = [a for a in self.books.accounts if a != account]
-        banks = accounts.find_bank(draft, table, traces, others)
-        accounts.find_fees(draft, table, traces, [a for a in others if a not in banks])
-        if refunds := accounts.refund_account(traces, others):
-            self._refunds[refunds] = f"has {traces.shown('refund', 'opposite')[refunds]:,} refunds"
-        self._patterns += references.find_style(self.con, draft, table, traces, account)
-        self._payout_patterns += references.payout_patterns(self.con)
-        self._beginnings.append(Beginning.of(self.con, name, account))
-
-    def finish(self) -> None:
-        draft = self.draft
-        draft.find(("ledger", "external"), True, "it came as an export, so it is kept elsewhere")
-        is_alone = {own.account for own in self._beginnings} >= set(self.books.accounts)
-        if is_alone and not self.books.has_reports:  # which say so themselves
-            draft.find(("ledger", "extract"), True, "its files have no other account")
-        if self._refunds:
-            evidence = ", and ".join(self._refunds.values())
-            draft.find(("ledger", "refund_accounts"), list(self._refunds), evidence)
-        quoted = list(dict.fromkeys(self._patterns + self._payout_patterns))
-        whose = {
-            "that recon's own adjustments quote": [MARKED_REFERENCE] * self.books.takes_imports,
-            "that the ledger quotes": quoted,
-        }
-        if patterns := [pattern for own in whose.values() for pattern in own]:
-            evidence = f"the ids {', and '.join(words for words, own in whose.items() if own)}"
-            draft.find(("ledger", "reference_pattern"), patterns, f"{evidence} in memos")
-        find_start(draft, self.books, self._beginnings)

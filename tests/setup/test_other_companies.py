@@ -99,6 +99,19 @@ def test_a_german_journal_with_bare_order_numbers_and_a_monthly_invoice(tmp_path
     assert found(book.last_run()) == []
 
 
+def test_ids_are_found_in_a_column_that_the_format_does_not_read(tmp_path):
+    journal = "Journal No,Date,Account,Debit,Credit,Reference,Project\n" + "".join(
+        f'{n},{day},{account},{major(max(amount, 0))},{major(max(-amount, 0))},{number},"{text}"\n'
+        for n, (day, number, text, legs) in enumerate(shops.journals(MADE))
+        for account, amount in legs.items()
+    )
+    files = shops.written(tmp_path, journal, shops.shopify(MADE))
+    book = recon.init(tmp_path / "book", files, LONDON, as_of=END)
+    assert book.settings.ledger.reference_column == "Project"
+    assert book.settings.gateways["shopify"].match_by == "reference"
+    assert found(book.last_run()) == []
+
+
 def test_the_other_files_settle_dates_that_read_two_ways(tmp_path):
     made = shops.sales(days=12)
     book = set_up(tmp_path, shops.journals(made), made)
