@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import combinations
 from pathlib import Path
 from typing import Any
 
@@ -106,6 +107,7 @@ def _sorted(sorter: Sorter, draft: Draft, files: Sequence[Named], state: Progres
     if refused:
         raise _refusal(draft, list(refused.values()))
     _require_both_sides(list(exports.values()), sorter.doubts)
+    _refuse_two_ledgers(list(exports.values()))
     return list(exports.values())
 
 
@@ -131,6 +133,17 @@ def _require_both_sides(exports: list[Export], doubts: list[str]) -> None:
             f"No file is an export of {' or of '.join(lacking)}, and the settings are worked out "
             f"by comparing the two. Add one. These were read: {taken}.{why}"
         )
+
+
+def _refuse_two_ledgers(exports: list[Export]) -> None:
+    reports = [(export, export.reading.report) for export in exports if export.reading.report]
+    for (one, own), (other, its) in combinations(reports, 2):
+        overlap = own.first_day <= its.last_day and its.first_day <= own.last_day
+        if overlap and one.reading.format != other.reading.format:
+            raise InputError(
+                f"{one.name} and {other.name} are two kinds of report on the same days, so entries "
+                "would count twice. Give one, best the one with every account and its balance."
+            )
 
 
 def _table(feed: FeedName) -> Key:

@@ -1,4 +1,4 @@
-"""Companies unlike the one in tests/packages/saas, written as their own systems would write them."""
+"""Companies unlike the one in tests/packages/saas, as their own systems would write them."""
 
 import random
 from collections import defaultdict

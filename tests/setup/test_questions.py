@@ -118,6 +118,18 @@ def test_a_bad_file_is_named_and_nothing_is_made(tmp_path, files, spoil, said):
     assert all(path.is_file() for path in tmp_path.iterdir())
 
 
+def test_one_ledger_in_two_reports_is_refused(tmp_path):
+    with pytest.raises(recon.InputError, match="two kinds of report"):
+        recon.init(tmp_path / "book", saas("correct", "qbo_clearing.csv", "xero.xlsx"), LONDON)
+
+
+def test_a_gateway_that_refunds_overdraw_needs_no_opening_balance(tmp_path):
+    first, later = MADE[0], date(2026, 6, 10)
+    made = [first, shops.Sale(first.order, later, -first.amount, 0)]
+    files = shops.pottery(tmp_path, made, shops.journals(made))
+    assert recon.init(tmp_path / "book", files, LONDON).settings.start_date is None
+
+
 def test_a_refused_ingest_leaves_an_empty_book_as_it_was(tmp_path, files):
     book = recon.init(tmp_path / "book")
     before = {path: path.read_bytes() for path in book.folder.rglob("*")}

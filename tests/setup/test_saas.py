@@ -108,7 +108,7 @@ def test_no_account_is_made_up_for_a_report_of_the_clearing_account(tmp_path):
         export()
     named = settings.read_text().replace("stripe]", 'stripe]\nfee_accounts = ["404 Fees"]')
     settings.write_text(named := f'{named}\n[review]\nrevenue_account = "Sales (200)"\n')
-    with pytest.raises(recon.InputError, match='account_codes = { "Stripe Clearing" = "CODE" }'):
+    with pytest.raises(recon.InputError, match=r'codes = \{ "Stripe Clearing" = "CODE" \}'):
         export()
     assert not out.exists()
     settings.write_text(named + 'account_codes = { "Stripe Clearing" = "610" }\n')

@@ -22,15 +22,12 @@ def test_an_empty_book_is_set_up_from_uploaded_files(tmp_path):
         expect(page.locator(".wb-first").get_by_role("alert")).to_contain_text(
             f"{stray.name} is no ledger"
         )
-        page.screenshot(path="/tmp/i/s0.png")
         page.get_by_label(f"Remove {stray.name}").click()
         set_up.click()
         page.get_by_label("In which time zone").fill("America/New_York")
         page.get_by_label("In which zone").fill("America/New_York")
-        page.screenshot(path="/tmp/i/s1.png")
         assert not book.ingests()
         set_up.click()
         expect(page.get_by_role("button", name="Open breaks")).to_be_visible()
-        page.screenshot(path="/tmp/i/s2.png")
     assert book.settings.gateways["stripe"].clearing_account == "1050 Stripe Clearing"
     assert sum(book.reconcile("2026-10-08").break_counts.values()) == 5

@@ -3,6 +3,6 @@
 SELECT name, rank, count(DISTINCT no) AS hits
 FROM quoted_legs AS leg
 JOIN ids ON quoted = id
-WHERE is_like(leg.amount, amounts) AND abs(leg.day - ids.day) <= slack()
+WHERE is_like(leg.amount, id, amounts) AND abs(leg.day - ids.day) <= slack()
 GROUP BY ALL
 ORDER BY hits DESC, rank, name

@@ -24,7 +24,7 @@ shown AS (
     SELECT 'quoted', no::VARCHAR, currency, account, leg.amount > 0
     FROM near_legs AS leg
     JOIN (FROM ids WHERE kind = 'charge' AND rank < 4) AS line ON external_ref = id
-    WHERE is_like(abs(leg.amount), amounts)
+    WHERE is_like(abs(leg.amount), id, amounts)
 ),
 
 totals AS (SELECT kind, count(DISTINCT item) AS items FROM traces GROUP BY kind)

@@ -117,8 +117,11 @@ SELECT
     no, name, id, rank, kind, day, amount,
     [amount, amount - coalesce(fee, 0), original_amount] AS amounts
 FROM listed JOIN sample USING (no)
-WHERE id <> '' AND kind <> 'fee';
+WHERE id <> '' AND kind <> 'fee'
+-- A text that most payments share tells none from another.
+QUALIFY 2 * count(DISTINCT id) OVER (PARTITION BY name) >= count(*) OVER (PARTITION BY name);
 
--- Unrelated numbers may coincide, so the money must fit too, give or take a ledger's own rate.
-CREATE OR REPLACE MACRO is_like(booked, amounts) AS
-    len(list_filter(amounts, lambda amount: abs(booked::HUGEINT - amount) <= abs(amount) // 5)) > 0
+-- Short numbers may coincide, so there the money must fit too, give or take a ledger's own rate.
+CREATE OR REPLACE MACRO is_like(booked, id, amounts) AS
+    (sign(booked) = sign(amounts[1]) AND (length(id) >= 16 OR regexp_matches(id, '^[a-z]+_')))
+    OR len(list_filter(amounts, lambda own: abs(booked::HUGEINT - own) <= abs(own) // 5)) > 0
