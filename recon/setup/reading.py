@@ -80,7 +80,7 @@ def settle(draft: Draft, table: Key, exports: Sequence[Export], weighed: Sequenc
 
 def _date_orders(exports: Sequence[Export]) -> dict[str, str]:
     """The order that these files prove is kept for a later one, which may end before the 13th."""
-    orders = {}
+    orders: dict[str, str] = {}
     for export in exports:
         with export.file.path.open("rb") as file:
             for text, first, second in _SLASHED_DATE.findall(file.read(_HEAD_BYTES)):

@@ -23,7 +23,7 @@ _TABLES = ("gateways", "ledger", "bank")
 
 def typed(settings: Mapping[str, Any]) -> dict[Key, Any]:
     """Dotted keys taken apart, and each text as the type of its setting."""
-    values = {}
+    values: dict[Key, Any] = {}
     for name, value in settings.items():
         try:
             ((above, _),) = leaves(tomllib.loads(f"{name} = 0"))
@@ -74,13 +74,13 @@ def written(draft: Draft, kept: str = _HEADING) -> str:
         for name in key[:-1]:
             table = table.setdefault(name, {})
         try:
-            table[key[-1]] = _item(value)
+            item = _item(value)
         except (TypeError, ValueError):
             raise InputError(f"{dotted(key)} cannot be {value!r}. Give it as text.") from None
         if evidence := draft.evidence.get(key):
-            item = table.item(key[-1]) if table is document else table.value.item(key[-1])
             item.comment(re.sub(r"[\x00-\x1f\x7f]", " ", evidence))
             item.trivia.comment_ws = "  "
+        table[key[-1]] = item
     return tomlkit.dumps(document)
 
 
