@@ -125,7 +125,7 @@ def test_one_ledger_in_two_reports_is_refused(tmp_path):
 
 def test_a_gateway_that_refunds_overdraw_needs_no_opening_balance(tmp_path):
     first, later = MADE[0], date(2026, 6, 10)
-    made = [first, shops.Sale(first.order, later, -first.amount, 0)]
+    made = [first, shops.Sale(first.order, later, -first.amount // 2, 0)]
     files = shops.pottery(tmp_path, made, shops.journals(made))
     assert recon.init(tmp_path / "book", files, LONDON).settings.start_date is None
 
