@@ -3,27 +3,16 @@
 import csv
 import json
 
+import fastexcel
 import pytest
 from click.testing import CliRunner
 
 import recon
 from recon.cli import main
+from tests.packages.test_saas import ANSWERS, LEDGERS, MISTAKES
 from tests.setup.shops import NEW_YORK, SAAS, found, saas
 
 AS_OF = "2026-10-08"
-LEDGERS = ("qbo_journal.csv", "qbo_gl.csv", "qbo_clearing.csv", "xero.xlsx")
-MISTAKES = [
-    ("amount_mismatch", -900),
-    ("duplicate_entry", 4900),
-    ("fee_mismatch", -1000),
-    ("missing_in_ledger", -2900),
-    ("missing_in_ledger", 1450),
-]
-ANSWERS = {
-    "correct": ([], 769300, 43904),
-    "five-mistakes": (MISTAKES, 772850, 43904),
-    "with-history": ([], 452200, 173077),
-}
 
 
 def call(*words, status=0):
@@ -115,10 +104,33 @@ def test_no_account_is_made_up_for_a_report_of_the_clearing_account(tmp_path):
     assert not out.exists()
     settings.write_text(named + 'account_codes = { "Stripe Clearing" = "610" }\n')
     export()
-    lines = csv.DictReader(out.read_text().splitlines())
+    lines = list(csv.DictReader(out.read_text().splitlines()))
     assert [(line["*AccountCode"], line["*Amount"]) for line in lines] == [
         ("610", "-49.00"),
         ("200", "49.00"),
         ("404", "10.00"),
         ("610", "-10.00"),
     ]
+
+    sheet = fastexcel.read_excel(files[0]).load_sheet(0, header_row=None).to_polars()
+    rows = [
+        r[:6] for r in sheet.rows() if not (r[0] or "").startswith(("Total", "Closing", "Open"))
+    ]
+    rows += [
+        (
+            f"2026-{x['*Date'][:5].replace('/', '-')}",
+            "Manual Journal",
+            x["Description"],
+            "",
+            0,
+            credit,
+        )
+        for x in lines
+        if x["*AccountCode"] == "610" and (credit := x["*Amount"].removeprefix("-"))
+    ]
+    with (again := tmp_path / "again.csv").open("w", newline="") as file:
+        csv.writer(file).writerows(
+            [(r[0] and r[0].removesuffix(" 00:00:00"), *r[1:]) for r in rows]
+        )
+    book.ingest_ledger(again)
+    assert found(book.reconcile(AS_OF)) == [MISTAKES[0], *MISTAKES[3:]]
