@@ -19,7 +19,8 @@ from recon.closing import changes, setting_changes
 from recon.closing.approval import Signer
 from recon.closing.blockers import CloseRefusedError
 from recon.closing.pack import write_pack
-from recon.closing.records import Marker, closed_period, closes_of, standing_at
+from recon.closing.records import Marker, closed_periods, closes_of, standing_at
+from recon.closing.sample import SIZE, Sample
 from recon.ledger import Posted, Poster, Transaction, balances
 from recon.ledger.bulk import post_frame
 from recon.ledger.postings import Postings
@@ -281,11 +282,20 @@ class Book(Page):
         period: str,
         folder: str | os.PathLike[str],
         report: Callable[[Path], Path] | None = None,
+        *,
+        sample: int = SIZE,
+        seed: str | int | None = None,
     ) -> Marker:
-        """Write a closed period's pack. ``report`` renders its HTML into the folder it is given."""
-        close = closed_period(self.store.snapshot(), period)
-        write_pack(self.store, close, Path(folder).expanduser().absolute(), report)
-        return close.marker
+        """Write the pack of a closed period, or of a run of them, and return the last marker.
+
+        ``report`` renders a period's HTML into the folder it is given, which has the period's name.
+        ``sample`` payments are traced, chosen by ``seed`` or else by the last seal.
+        """
+        closes = closed_periods(self.store.snapshot(), period)
+        drawn = Sample(sample, closes[-1].seal if seed is None else str(seed))
+        target = Path(folder).expanduser().absolute()
+        write_pack(self.store, closes, target, self._runs.judge, drawn, report)
+        return closes[-1].marker
 
     def blocks(self) -> list[Block]:
         batches = self.ingests()

@@ -13,10 +13,11 @@ from recon.api.run import Run
 from recon.closing import closer
 from recon.closing.approval import Signer, needs_approval
 from recon.closing.changes import Changes
-from recon.closing.closer import Judge, Standing, in_transit_query
+from recon.closing.closer import IN_TRANSIT, Standing
 from recon.closing.figures import Figures, figures_of
 from recon.closing.periods import Period, parse_period
 from recon.closing.records import closes_of, next_period
+from recon.closing.schedules import Evidence, Judge, Schedules
 from recon.closing.sections import load_prior_period
 from recon.closing.setting_changes import SettingChange, setting_changes
 from recon.ledger.balances import AccountBalance, trial_balance
@@ -41,7 +42,7 @@ class CloseStatus(Page):
     """
 
     def __init__(self, store: Store, standing: Standing, judge: Judge) -> None:
-        self._store, self._standing, self._judge = store, standing, judge
+        self._store, self._standing = store, standing
         self.period, self.blockers = standing.period, standing.blockers
         self.changes, self.unsealed = standing.changes, standing.unsealed
         self.request, self.needs_approval = standing.request, needs_approval(standing.snapshot)
@@ -52,6 +53,11 @@ class CloseStatus(Page):
         earlier = [c for c in closes_of(self.snapshot) if c.period_end < self.period.first_day]
         self._last = earlier[-1] if earlier else None
         self.since_seq = self._last.journal_seq if self._last else 0
+        closing = close or standing.today
+        assert closing
+        self._evidence = Evidence(self.snapshot, self.period, judge, closing)
+        if standing.result and standing.result.as_of == self.period.ends_at:
+            self._evidence.at_end = standing.result
 
     @property
     def as_of(self) -> datetime:
@@ -73,9 +79,12 @@ class CloseStatus(Page):
     @cached_property
     def at_end(self) -> Run:
         """The books as of the period's last instant, whose bridge agrees with its trial balance."""
-        if self.judged and self.judged.as_of == self.period.ends_at:
-            return self.judged
-        return Run(self._judge(self.snapshot, self.period.ends_at))
+        return Run(self._evidence.at_end)
+
+    @property
+    def schedules(self) -> Schedules:
+        """The roll-forward, fee rates, bridges, their items and the decisions, as frames."""
+        return self._evidence.schedules
 
     @property
     def figures(self) -> dict[str, Figures]:
@@ -96,15 +105,12 @@ class CloseStatus(Page):
 
     @property
     def in_transit(self) -> pl.DataFrame:
-        """The items that the period carries, or would carry, into the next."""
+        """The items on their way at the period's last instant, as they are or would be sealed."""
         if close := self._standing.close:
             tables = self.snapshot.tables()
             source = scan(tables.con, "carried", tables.locate([close.in_transit]))
             return frame(tables.con, f"FROM {source}")
-        assert self._standing.result
-        return frame(
-            self._standing.result.con, in_transit_query(self._standing.result, self.period)
-        )
+        return frame(self._evidence.at_end.con, IN_TRANSIT)
 
     @property
     def prior_period(self) -> pl.DataFrame:

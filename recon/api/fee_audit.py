@@ -38,8 +38,8 @@ class FeeAudit(Page):
         return frame(self._con, "FROM audit_months")
 
     @cached_property
-    def rates(self) -> list[dict[str, Any]]:
-        """All fees against sales, in ``basis_points``: one a gateway, currency and month."""
+    def rates(self) -> pl.DataFrame:
+        """All fees against sales, in ``basis_points``: one row a gateway, currency and month."""
         return fee_rates(self._result.tables, self._result.as_of)
 
     def export(self, path: str | PathLike[str]) -> int:
@@ -50,7 +50,7 @@ class FeeAudit(Page):
         return {
             "gateways": self.gateways,
             "months": records(self._con.execute("FROM audit_months")),
-            "rates": self.rates,
+            "rates": self.rates.to_dicts(),
         }
 
     def blocks(self) -> list[Block]:
@@ -65,7 +65,7 @@ class FeeAudit(Page):
                 *(format_money(rate[name], rate["currency"]) for name in ("sales", "fees")),
                 percent(rate["basis_points"]),
             )
-            for rate in self.rates
+            for rate in self.rates.to_dicts()
         ]
         headers = ("gateway", "month", "payments", "sales", "fees", "rate")
         table = Table("All fees charged, against sales:", headers, rows, [2, 3, 4, 5])

@@ -8,7 +8,7 @@ from typing import Any
 from recon.api.closing_status import changes_table
 from recon.api.page import Block, Page, counted
 from recon.closing.changes import Changes, late_changes
-from recon.closing.records import carries_of, closed_period, closes_of
+from recon.closing.records import carries_of, closed_periods, closes_of
 from recon.closing.verify import Checked, check_files, compare, recompute
 from recon.model.errors import DamagedBookError, InputError
 from recon.store import ingest
@@ -65,7 +65,7 @@ class Verification(Page):
 
 def verify_book(store: Store, period: str | None, against: Inputs | None) -> Verification:
     snapshot = store.snapshot()
-    closes = [closed_period(snapshot, period)] if period else closes_of(snapshot)
+    closes = closed_periods(snapshot, period) if period else closes_of(snapshot)
     if against is not None and not closes:
         raise InputError("No period is closed, so there is nothing to hold the export against.")
     faults, late, differences = [], Changes(), None

@@ -84,23 +84,26 @@ def carry(why: str, who: str | None, folder: Path) -> Outcome:
 @click.command("audit-pack")
 @click.argument("period")
 @click.argument("out", metavar="DIR", type=click.Path(path_type=Path))
+@click.option("--sample", default=25, metavar="N", help="Payments to trace. Default: 25.")
+@click.option("--seed", metavar="TEXT", help="What chooses them. Default: the seal.")
 @book_option
 @answers
-def audit_pack(period: str, out: Path, folder: Path) -> Outcome:
+def audit_pack(period: str, out: Path, sample: int, seed: str | None, folder: Path) -> Outcome:
     """Write a closed period's folder for an auditor.
 
-    DIR gets its report, rows and marker, and a script that checks them.
+    DIR gets its report, rows, schedules and marker, and a script that checks them. PERIOD may be a
+    run of closed periods, such as 2026-Q3 or 2026-01..2026-12.
     """
 
     def render(into: Path) -> Path:
         from recon.views.notebooks_report import write_report
 
-        return write_report("close_report", folder, {"period": period}, into).path
+        return write_report("close_report", folder, {"period": into.name}, into).path
 
-    marker = recon.open(folder).audit_pack(period, out, render)
+    marker = recon.open(folder).audit_pack(period, out, render, sample=sample, seed=seed)
     return Outcome(
         marker.to_dict() | {"folder": str(out)},
-        f"Wrote the audit pack of {marker.period} to {out}.\n"
+        f"Wrote the audit pack of {period} to {out}.\n"
         f"Check it with: python3 {out / 'check.py'} {marker.seal}",
     )
 

@@ -2,7 +2,7 @@
 
 Recomputes the checksum and the seal from the files beside it, with the standard library alone.
 Give the seal that was recorded elsewhere at the close: anyone can make a pack that agrees with
-itself. Exit status 0 means that all agrees.
+itself. For a pack of several periods, give the last one's. Exit status 0 means that all agrees.
 """
 
 import csv
@@ -95,16 +95,39 @@ def faults(folder: Path, expected_seal: str) -> Iterator[str]:
         yield "marker.json does not give its seal"
     if expected_seal and seal != expected_seal:
         yield "this is not the pack that was sealed"
-    if (folder / "report.html").exists():
-        page = hashlib.sha256((folder / "report.html").read_bytes()).hexdigest()
-        if (folder / "report.sha256").read_text().split() != [page, "report.html"]:
-            yield "report.html has changed"
+    yield from changed_files(folder)
+
+
+def changed_files(folder: Path) -> Iterator[str]:
+    """The report and the schedules are not sealed. Their hashes only show an accident."""
+    for name, pattern in (("report", "report.html"), ("schedules", "schedules/*.csv")):
+        if files := {f.relative_to(folder).as_posix(): f for f in folder.glob(pattern)}:
+            for line in (folder / f"{name}.sha256").read_text().splitlines():
+                digest, file = line.split()
+                if (
+                    file not in files
+                    or hashlib.sha256(files[file].read_bytes()).hexdigest() != digest
+                ):
+                    yield f"{file} has changed"
+
+
+def faults_of_run(folder: Path, expected_seal: str) -> Iterator[str]:
+    markers = {f.parent: json.loads(f.read_bytes()) for f in folder.glob("*/marker.json")}
+    if (folder / "marker.json").exists() or not markers:
+        yield from faults(folder, expected_seal)
+        return
+    # From the last period back, since each seal names the one before.
+    for period in sorted(markers, key=lambda path: markers[path]["period_start"], reverse=True):
+        print(period.name)
+        yield from (f"{period.name}: {fault}" for fault in faults(period, expected_seal))
+        expected_seal = markers[period]["previous_seal"] or "none"
+    yield from changed_files(folder)
 
 
 if __name__ == "__main__":
     csv.field_size_limit(2**31 - 1)
     try:
-        problems = list(faults(Path(__file__).parent, "".join(sys.argv[1:2]).lower()))
+        problems = list(faults_of_run(Path(__file__).parent, "".join(sys.argv[1:2]).lower()))
     except (OSError, ValueError, KeyError, TypeError, AttributeError, csv.Error) as error:
         problems = [f"the pack cannot be read: {error!r}"]
     print("\n".join(f"FAILED: {problem}" for problem in problems) or "OK")

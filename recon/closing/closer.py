@@ -13,6 +13,7 @@ from recon.closing.blockers import Blocker, calendar_blockers, first_close, run_
 from recon.closing.changes import Changes, late_changes
 from recon.closing.periods import Period
 from recon.closing.records import Close, close_of, closes_of, sealed_settings
+from recon.closing.schedules import Judge
 from recon.closing.sections import Sealed
 from recon.closing.verify import check_files
 from recon.ledger.balances import movements
@@ -20,17 +21,15 @@ from recon.matching.result import Result
 from recon.model.calendars import TICK, epoch_us
 from recon.model.errors import InputError, RefusedError
 from recon.model.progress import progress
-from recon.model.sql import Steps, bind
+from recon.model.sql import Steps
 from recon.store import ingest
 from recon.store.files import staging
 from recon.store.snapshot import Snapshot
 from recon.store.store import Store
 from recon.store.tables import write_parquet
 
-Judge = Callable[[Snapshot, datetime], Result]
-
 _ATTEMPTS_MAX = 5
-_steps = Steps(__file__)
+IN_TRANSIT = Steps(__file__).text("in_transit")  # for a run as of the period's last instant
 
 
 @dataclass(frozen=True)
@@ -45,6 +44,7 @@ class Standing:
     result: Result | None = None
     unsealed: str | None = None  # what a first close would leave out
     request: Request | None = None  # a close that awaits its second person
+    today: Result | None = None  # the run that sees every row held
 
 
 def assess(store: Store, period: Period, as_of: datetime | None, judge: Judge) -> Standing:
@@ -68,7 +68,7 @@ def assess(store: Store, period: Period, as_of: datetime | None, judge: Judge) -
     blockers += (*calendar_blockers(snapshot, period, result.as_of), *empty)
     blockers += run_blockers(result, today, period)
     request = approval.standing_request(snapshot, period)
-    return Standing(period, snapshot, blockers, changes, None, result, unsealed, request)
+    return Standing(period, snapshot, blockers, changes, None, result, unsealed, request, today)
 
 
 def close(
@@ -100,7 +100,7 @@ def close(
             names = request.who, signer.who
         if confirm and standing.unsealed:
             confirm(standing.unsealed)
-        sealed = _seal(standing.result, standing.period, *names)
+        sealed = _seal(standing.result, standing.period, judge, *names)
         with store.journal.locked():
             if _still_stands(store, standing.snapshot, standing.period):
                 store.journal.append("close", sealed)
@@ -111,18 +111,15 @@ def close(
     )
 
 
-def in_transit_query(result: Result, period: Period) -> str:
-    """For the result's connection: the items that the period hands to the next."""
-    bind(result.con, ends_at=period.ends_at)
-    return _steps.text("in_transit")
-
-
-def _seal(result: Result, period: Period, closed_by: str, approved_by: str) -> Close:
+def _seal(result: Result, period: Period, judge: Judge, closed_by: str, approved_by: str) -> Close:
     snapshot, settings = result.snapshot, sealed_settings(result.snapshot.settings)
     with progress(f"Closing {period}") as state, staging(snapshot.folder) as stage:
         state.step = "checking files"
         check_files(snapshot)
-        write_parquet(result.con, in_transit_query(result, period), path := stage.new_path())
+        ends_at = period.ends_at
+        at_end = result if result.as_of == ends_at else judge(snapshot, ends_at)
+        write_parquet(at_end.con, IN_TRANSIT, path := stage.new_path())
+        del at_end  # its memory is needed for sorting
         digests, entry_count = Sealed(snapshot, period, path).digests(state)
         stage.publish([in_transit := stage.add(path)])
     clearing = {gateway.clearing_account for gateway in snapshot.settings.gateways.values()}

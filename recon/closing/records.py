@@ -122,12 +122,14 @@ def close_of(snapshot: Snapshot, period: Period) -> Close | None:
     return next((close for close in closes_of(snapshot) if close.period.days == period.days), None)
 
 
-def closed_period(snapshot: Snapshot, text: str) -> Close:
+def closed_periods(snapshot: Snapshot, text: str) -> list[Close]:
+    """The close, or the run of closes, that covers exactly these days."""
     period = parse_period(text, datetime.now(UTC), snapshot.settings.zone)
-    if close := close_of(snapshot, period):
-        return close
+    run = [c for c in closes_of(snapshot) if period.first_day <= c.period_start <= period.last_day]
+    if run and (run[0].period_start, run[-1].period_end) == period.days:
+        return run
     closed = ", ".join(str(close.period) for close in closes_of(snapshot)) or "none"
-    raise InputError(f"{period} is not a closed period. Closed so far: {closed}.")
+    raise InputError(f"{period} is not a closed period, or a run of them. Closed so far: {closed}.")
 
 
 def next_period(snapshot: Snapshot) -> Period:

@@ -1,21 +1,14 @@
 """The close report: its verdict, and what a controller reads before signing."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from recon.api import Book
 from recon.api.closing_status import CloseStatus
 from recon.closing.periods import Period
 from recon.closing.setting_changes import SettingChange
 from recon.model.buckets import BUCKETS, label_of
 from recon.model.errors import InputError
-from recon.views import html
+from recon.views import close_schedules, html
 from recon.views.discrepancy import bank, bridge
 from recon.views.html import Html, counted, day_text, money
-
-if TYPE_CHECKING:
-    import polars as pl
 
 ROWS_MAX = 25
 _BLOCKERS = {"stale_feed": "Waiting on a feed", "statement_gap": "Statement missing"}
@@ -120,39 +113,17 @@ def late_changes(status: CloseStatus) -> Html | None:
 
 def bridges(status: CloseStatus) -> Html:
     note = f"As of the end of {day_text(status.period.last_day)}, like the trial balance."
-    if status.at_end.break_counts and not any(b.bucket for b in status.blockers):
-        note += " What was a break then had been cleared or decided when the period was judged."
-    return html.join(bridge(status.at_end), bank(status.at_end), html.paragraph(note, muted=True))
+    return html.join(
+        close_schedules.roll_forward(status),
+        close_schedules.fee_rates(status),
+        bridge(status.at_end),
+        bank(status.at_end),
+        html.paragraph(note, muted=True),
+    )
 
 
 def carried(status: CloseStatus) -> Html:
-    items, zone = status.in_transit, status.settings.zone
-    named = len(status.settings.gateways) > 1
-    largest = items.sort(items["difference"].abs(), descending=True, maintain_order=True)
-    rows = [
-        [
-            html.code(item["external_ref"] or item["break_id"]),
-            label_of(item["bucket"]) + (f", {html.words(item['gateway'])}" if named else ""),
-            item["occurred_at"].astimezone(zone).date(),
-            item["due"],
-            money(item["difference"], item["currency"]),
-        ]
-        for item in largest.head(ROWS_MAX).to_dicts()
-    ]
-    totals = [
-        html.Total([counted(len(part), "item"), label_of(bucket), "", "", _sum(part, currency)])
-        for (currency, bucket), part in sorted(
-            items.group_by("currency", "bucket"), key=lambda group: group[0]
-        )
-    ]
-    table = html.table(
-        ("Reference", "Where it is", "Dated", "Due", "Difference"),
-        [*rows, *totals],
-        empty="None: when the period was judged, nothing of it was still on its way.",
-    )
-    shown = f" The largest {len(rows)} are listed." if len(items) > len(rows) else ""
-    note = f"On their way and not overdue. They block nothing, and clear in the next period.{shown}"
-    return html.section("Carried items", table, note=note if rows else None)
+    return html.join(close_schedules.carried(status), close_schedules.other_items(status))
 
 
 def prior_period(status: CloseStatus) -> Html | None:
@@ -185,26 +156,28 @@ def prior_period(status: CloseStatus) -> Html | None:
     return html.section("Prior-period adjustments", *parts, note=note)
 
 
-def decisions(book: Book, status: CloseStatus) -> Html:
+def decisions(_book: Book, status: CloseStatus) -> Html:
+    """Books' own copies of the notebook pass the book."""
     import polars as pl
 
-    run = status.judged or status.at_end
-    taken = book.decisions_of(run).filter(
-        pl.col("decision") > status.since_seq, ~pl.col("action").is_in(["comment", "assign"])
-    )
+    taken = status.schedules.decisions.filter("bears_on_period").unique("decision")
     # Write-offs come first, so that no number of routine decisions pushes one off the page.
     taken = taken.sort(pl.col("action") != "write_off", "decision")
     rows = [
         [
-            row["at"].astimezone(status.settings.zone).date(),
+            row["decision"],
+            row["decided_at"].astimezone(status.settings.zone).date(),
             html.lines(row["who"], html.muted(row["approved_by"] and f"and {row['approved_by']}")),
-            html.join(row["summary"], " ", _decision_badge(row["status"], status)),
+            html.join(row["summary"], " ", _decision_badge(row["status"])),
             row["why"],
         ]
         for row in taken.head(4 * ROWS_MAX).to_dicts()
     ]
-    table = html.table(("When", "Who", "Decision", "Reason"), rows, of=len(taken), empty="None.")
-    return html.section("Decisions taken", table, note="Since the last close." if rows else None)
+    table = html.table(
+        ("No.", "When", "Who", "Decision", "Reason"), rows, of=len(taken), empty="None."
+    )
+    note = "On this period's items, whenever taken, and on earlier items since the last close."
+    return html.section("Decisions taken", table, note=note if rows else None)
 
 
 def _since(change: SettingChange, status: CloseStatus) -> str:
@@ -212,9 +185,8 @@ def _since(change: SettingChange, status: CloseStatus) -> str:
     return f", since {day_text(used.astimezone(status.settings.zone))}." if used else "."
 
 
-def _decision_badge(state: str, status: CloseStatus) -> Html | None:
-    # Only the run that judged the period can tell whether a decision has lapsed.
-    if state in ("standing", "noted") or (state in ("lapsed", "replaced") and not status.judged):
+def _decision_badge(state: str) -> Html | None:
+    if state in ("standing", "noted"):
         return None
     return html.badge(html.words(state), _STATUS_TONES.get(state, "neutral"))
 
@@ -249,9 +221,3 @@ def _verdict(status: CloseStatus, tried: bool) -> Html:
             f"`recon close {status.period}` closes it for good."
         ),
     )
-
-
-def _sum(items: pl.DataFrame, currency: str) -> Html:
-    import polars as pl
-
-    return money(int(items["difference"].cast(pl.Int128).sum()), currency)

@@ -16,12 +16,11 @@ _FIGURES = {
     "fees": ("Fees", "booked to the fee accounts"),
     "net_cash": ("Net cash", "into clearing and bank"),
 }
-_CARD_CURRENCIES_MAX = 4
 _ACCOUNTS_MAX = 500
 
 
 def headline(status: CloseStatus) -> Html | None:
-    figures = _busiest_first(status.figures)[:_CARD_CURRENCIES_MAX]
+    figures = _busiest_first(status.figures)
     if not figures or status.settings.ledger.extract:
         return None
     cards = [
@@ -61,7 +60,7 @@ def comparison(status: CloseStatus) -> Html | None:
                 rows.append([label, *amounts, _growth(was, became)])
     was, became = (sum(f.entries for f in figures.values()) for figures in (before, now))
     rows.append(["Entries", was, became, became - was, _growth(was, became)])
-    headers = ("", period_name(period), period_name(status.period), "Change", "")
+    headers = ("", period_name(period), period_name(status.period), "Change", "%")
     return html.section(title, html.table(headers, rows))
 
 
@@ -89,7 +88,7 @@ def trial_balance(status: CloseStatus) -> Html:
         table = html.table(("Account", "Kind", "Debit", "Credit"), rows)
         parts.append(html.block(html.subheading(currency), table))
     note = f"At the end of {html.day_text(status.period.last_day)}."
-    return html.section("Trial balance", html.columns(*parts), note=note)
+    return html.section("Trial balance", *parts, note=note)
 
 
 def _amount(figures: Figures, name: str, currency: str) -> Html:

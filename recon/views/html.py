@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime
@@ -19,6 +20,8 @@ Tone = Literal["good", "attention", "warning", "neutral"]
 TEMPLATES = Path(__file__).with_name("templates")
 METADATA_KEY = "recon"  # where an output tells `recon report` its verdict
 TEXT_LIMIT = 600  # characters of one value, so that no field can swell a page
+_WORD_MAX = 24
+_TAG = re.compile("<[^>]*>")
 _MONEY = Markup('<span class="rc-money">{} <small>{}</small></span>')
 
 
@@ -208,8 +211,15 @@ def table(
         any(type(cell) is int or (isinstance(cell, Html) and cell.numeric) for cell in column)
         for column in zip(*body, strict=True)
     ]
+    # Only a column that holds an overlong word may break words, or short ones would be squeezed.
+    long = [any(map(_has_long_word, column)) for column in zip(*body, strict=True)]
     marked = [(row, isinstance(row, Total)) for row in body]
-    return _macro("table", headers, marked, right, of)
+    return _macro("table", headers, marked, right, long, of)
+
+
+def _has_long_word(cell: object) -> bool:
+    text = _TAG.sub(" ", cell.markup) if isinstance(cell, Html) else str(cell)
+    return any(len(word) > _WORD_MAX for word in text.split())
 
 
 def _carrying(whole: Html, parts: Sequence[object]) -> Html:

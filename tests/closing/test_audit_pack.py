@@ -4,6 +4,7 @@ import io
 import json
 import re
 import runpy
+import shutil
 import subprocess
 import sys
 
@@ -121,9 +122,10 @@ def test_the_script_fails_when_any_one_value_changes(pack):
 def test_a_pack_is_the_same_after_later_changes(pack, full_book, tmp_path):
     book = copy_of(full_book, tmp_path / "book")
     book.retract(book.ingests()[0].batch)
+    shutil.rmtree(book.folder / "cache")
     book.audit_pack("2026-10", tmp_path / "again")
-    for path in pack.iterdir():
-        assert (tmp_path / "again" / path.name).read_bytes() == path.read_bytes()
+    for path in pack.rglob("*.*"):
+        assert (tmp_path / "again" / path.relative_to(pack)).read_bytes() == path.read_bytes()
 
 
 def test_a_pack_needs_a_closed_period_and_an_empty_folder(closed, tmp_path):

@@ -99,7 +99,7 @@ def test_every_feed_must_reach_the_last_day(tmp_path, behind):
 
 def test_a_payout_that_never_reached_the_bank_blocks(book):
     book.ingest_bank(scenario.bank("01 -100 rent"), through=END)
-    with pytest.raises(RefusedError, match="missing_in_bank break: po_1"):
+    with pytest.raises(RefusedError, match="Missing in bank, 1 open break: Payout po_1"):
         book.close("2026-09", END)
 
 

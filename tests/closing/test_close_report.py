@@ -75,7 +75,9 @@ def test_close_given_as_text_is_read_as_it_is_meant():
 
 def test_the_documented_cron_lines(tmp_path):
     lines = re.search(r"```cron\n(.*?)```", (DOCS / "closing.md").read_text(), re.S)[1]
-    nightly, month_end = (line.split(maxsplit=5)[5] for line in lines.splitlines())
+    month_end = lines.split(maxsplit=5)[5]
+    ingests = (f"recon ingest {name} inbox/{name}.csv" for name in ("ledger", "settlements"))
+    nightly = " && ".join(["cd /srv/acme", *ingests, "recon report discrepancy_report"])
     book, today = recon.init(tmp_path), datetime.now(UTC)
     last_month = (today.replace(day=1) - timedelta(1)).replace(day=1)
 

@@ -55,7 +55,7 @@ def test_a_waterfall_prints_exact_amounts_and_their_sum():
 def test_a_table_aligns_figures_and_says_what_it_leaves_out():
     shown = html.table(["On", "Count"], [[date(2026, 9, 3), 1200]], of=5000).markup
     assert ">3 Sep 2026<" in shown
-    assert '<td class="rc-right">1,200<' in shown
+    assert ' class="rc-right">1,200<' in shown
     assert "Showing 1 of 5,000." in shown
 
 

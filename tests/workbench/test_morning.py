@@ -76,7 +76,7 @@ def clear_breaks(screen):
     expect(screen.all.get_by_role("button", name="Approve")).to_have_count(0)
 
     screen.tab("Close")
-    expect(screen.all).to_contain_text("1 open amount_mismatch break")
+    expect(screen.all).to_contain_text("Amount mismatch, 1 open break")
 
 
 def approve_and_close(screen, book):

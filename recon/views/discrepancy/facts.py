@@ -7,6 +7,7 @@ from operator import itemgetter
 from typing import Any
 
 from recon.api import Run
+from recon.api.closing_status import CloseStatus
 from recon.model.sql import Steps
 from recon.views.html import words
 
@@ -27,7 +28,7 @@ def grouped(found: list[Row], *keys: str) -> Iterator[list[Row]]:
     return (list(group) for _, group in groupby(found, itemgetter(*keys)))
 
 
-def account_name(run: Run, row: Row) -> str:
+def account_name(run: Run | CloseStatus, row: Row) -> str:
     """``'Stripe, USD'``, or the currency alone where the book has one unnamed gateway."""
     if list(run.settings.gateways) == ["default"]:
         return str(row["currency"])
