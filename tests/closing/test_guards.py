@@ -40,7 +40,7 @@ def stopping_on_the_tenth(folder, behind):
 def test_a_break_that_is_open_today_blocks_at_any_as_of(book):
     book.ingest_settlements(scenario.gateway("l9 ch_9 10-20 charge +1"), through="2026-10-31")
     assert not book.reconcile(END, remember=False).break_counts
-    with pytest.raises(RefusedError, match="Missing in gateway, 1 open break: .* ch_4"):
+    with pytest.raises(RefusedError, match=r"Missing in gateway, 1 open break: .* ch_4"):
         book.close("2026-09", END)
     desk = book.review("tester")
     desk.accept(desk.run.breaks["break_id"].to_list(), "a test charge")
