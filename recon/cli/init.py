@@ -56,7 +56,7 @@ def init(
         "settings": [dict(zip(("key", "value", "why"), f, strict=True)) for f in made.findings],
         "batches": [asdict(batch) for batch in book.ingests()],
     }
-    where = f"The book is in {folder}, with these settings in its recon.toml: `cd {place}`."
+    where = f"The settings are in {folder / 'recon.toml'}. Run further commands in that folder."
     return Outcome(data | ran.data, f"{made}\n\n{where}\n\n{ran.text}", ran.needs_attention)
 
 

@@ -105,10 +105,12 @@ _STEPS = [
     Step("movements/unique_pairs", "", "macro"),
     Step("movements/payout_windows", "calendar payout_sums"),
     Step("movements/gateway_lines", "payout_sums reported_lines", "view"),
+    Step("movements/extract_corrections", "gross_movements payout_sums", "view"),
     Step("movements/extract_payouts",
-         "gateway_lines gross_movements outflows payout_sums payout_windows unique_pairs"),
+         "extract_corrections gateway_lines gross_movements outflows payout_sums payout_windows "
+         "unique_pairs"),
     Step("movements/extract_fees",
-         "extract_payouts gateway_lines line_totals outflows payout_windows"),
+         "extract_corrections extract_payouts gateway_lines line_totals outflows payout_windows"),
     Step("movements/movements", "extract_fees extract_payouts gross_movements",
          only_with="an extract", otherwise="gross_movements"),
 

@@ -61,3 +61,5 @@ WHERE is_exact OR EXISTS (
                 AND -movement.gross BETWEEN amount AND amount - own_gross // 10
         )
 )
+UNION
+FROM extract_corrections ANTI JOIN extract_payouts USING (no)

@@ -13,6 +13,7 @@ named AS (
     FROM gross_movements AS movement
     JOIN payout_sums AS payout USING (gateway, currency)
     WHERE ref = payout_id AND movement.gross < 0 AND movement.gross <> -fees
+        AND movement.no NOT IN (SELECT no FROM extract_corrections)
 ),
 
 offers AS (
