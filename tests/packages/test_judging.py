@@ -51,13 +51,18 @@ def test_a_net_book_is_held_against_the_lines_net(tmp_path):
     ],
     ids=["right", "one deposit", "no fees", "short", "fees as rent"],
 )
-def test_the_split_column_checks_fees_and_payouts(tmp_path, rows, expected):
+@pytest.mark.parametrize("number", ["", "po_1"])
+def test_the_split_column_checks_fees_and_payouts(tmp_path, rows, expected, number):
+    rows = [row.replace("Transfer,", f"Transfer,{number}") for row in rows]
+    rows = [row.replace("Expense,", f"Expense,{number and 'E-7'}") for row in rows]
     book = book_of(tmp_path, PAID, report(*payments(*["99.00"] * 3), *rows))
     assert [(bucket, difference) for bucket, _, difference in breaks(book)] == expected
 
 
-def test_the_split_column_shows_a_payout_that_missed_the_bank(tmp_path):
-    rows = [PAYOUT.format("Sales"), FEES.format("Stripe Fees", "-9.51")]
+@pytest.mark.parametrize("number", ["", "po_1"])
+def test_the_split_column_shows_a_payout_that_missed_the_bank(tmp_path, number):
+    payout = PAYOUT.format("Sales").replace("Transfer,", f"Transfer,{number}")
+    rows = [payout, FEES.format("Stripe Fees", "-9.51")]
     book = book_of(tmp_path, PAID, report(*payments(*["99.00"] * 3), *rows))
     (alert,) = book.reconcile("2026-10-09").alerts
     assert "Sales" in alert.message

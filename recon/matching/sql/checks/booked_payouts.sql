@@ -21,11 +21,8 @@ entries AS (
     FROM lines
     JOIN (FROM matched WHERE side = 'ledger' AND row_id IS NOT NULL) AS entry
         USING (gateway, together)
-    -- Only a movement with no reference, or with a bank leg, is sure to be read with all its legs.
-    WHERE NOT getvariable('is_extract') OR EXISTS (
-        FROM filed_legs AS leg
-        WHERE owner = entry.id AND (role = 'bank' OR (role = 'other' AND leg.ref IS NULL))
-    )
+    WHERE NOT getvariable('is_extract')
+        OR EXISTS (FROM filed_legs WHERE owner = entry.id AND role IN ('bank', 'other'))
 ),
 
 bank_legs AS (SELECT *, owner AS id FROM filed_legs WHERE role = 'bank'),

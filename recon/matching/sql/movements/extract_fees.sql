@@ -35,7 +35,7 @@ candidates AS MATERIALIZED (
                 AND amount = -movement.gross AND movement.day BETWEEN first_day AND last_day + 31
         ) AS is_exact
     FROM outflows AS movement ANTI JOIN extract_payouts USING (no)
-    WHERE is_lone
+    WHERE is_one_legged
 ),
 
 unbooked AS (

@@ -14,7 +14,7 @@ WITH listed AS MATERIALIZED (
 booked AS MATERIALIZED (
     SELECT no, gateway, currency, ref, gross AS amount, day
     FROM outflows
-    WHERE day >= getvariable('start') AND NOT is_named AND (is_banked OR is_lone)
+    WHERE day >= getvariable('start') AND NOT is_named AND (is_banked OR is_one_legged)
         AND (is_banked OR (gateway, currency, -gross) NOT IN (
             SELECT (gateway, currency, fee::BIGINT) FROM line_totals WHERE kind = 'fee'
         ))

@@ -1,12 +1,12 @@
 -- Which movements take money out with nothing to say what for? One row a movement that no line has
--- under its reference, or, where amounts pair, within a week. `is_lone` holds unless the ledger
--- shows its other account, which only a movement with no reference is sure to have been read with.
+-- under its reference, or, where amounts pair, within a week. `is_one_legged` holds unless the
+-- ledger shows its other account.
 SELECT
     movement.*,
-    getvariable('is_extract') AND NOT is_banked AND (ref IS NOT NULL OR NOT EXISTS (
+    getvariable('is_extract') AND NOT is_banked AND NOT EXISTS (
         FROM filed_legs AS leg
         WHERE leg.owner = movement.transaction_id AND leg.role <> 'clearing'
-    )) AS is_lone,
+    ) AS is_one_legged,
     EXISTS (
         FROM reported_lines AS line
         WHERE line.gateway = movement.gateway AND line.ref = movement.ref
