@@ -55,7 +55,7 @@ class CloseStatus(Page):
         self.since_seq = self._last.journal_seq if self._last else 0
         closing = close or standing.today
         assert closing
-        self._evidence = Evidence(self.snapshot, self.period, judge, closing)
+        self._evidence = Evidence(store, self.period, judge, closing)
         if standing.result and standing.result.as_of == self.period.ends_at:
             self._evidence.at_end = standing.result
 

@@ -50,7 +50,7 @@ def write_pack(
         lots, rolled = [], []
         for close in closes:
             (draft := whole / str(close.period)).mkdir()
-            evidence = Evidence(close.snapshot(store), close.period, judge, close)
+            evidence = Evidence(store, close.period, judge, close)
             try:
                 frames = {name: getattr(evidence.schedules, name) for name in NAMES}
             except DamagedBookError as error:
@@ -58,7 +58,7 @@ def write_pack(
             rolled.append(frames["roll_forward"].select(pl.lit(draft.name).alias("period"), "*"))
             clearing = [g.clearing_account for g in close.own_settings.gateways.values()]
             lots += sample.draw(reopened(store, close), clearing)
-            traced = sample.trace(lots, evidence.at_close) if close is closes[-1] else None
+            traced = sample.trace(lots, evidence.afterwards) if close is closes[-1] else None
             del evidence  # its runs' memory is needed for sorting
             _write_period(store, close, draft, render)
             _write_extras(draft, frames | ({"sample": traced} if len(closes) == 1 else {}))

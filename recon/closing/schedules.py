@@ -18,6 +18,7 @@ from recon.model.sql import Steps, bind
 from recon.review.log import Log
 from recon.review.notes import open_notes
 from recon.store.snapshot import Snapshot
+from recon.store.store import Store
 
 if TYPE_CHECKING:
     import polars as pl
@@ -42,13 +43,14 @@ NAMES = [field.name for field in fields(Schedules)]
 
 
 class Evidence:
-    """A period in one snapshot, judged at its last instant and again at its close."""
+    """A period, judged at its last instant, at its close, and at the close after that."""
 
-    def __init__(
-        self, snapshot: Snapshot, period: Period, judge: Judge, close: Close | Result
-    ) -> None:
+    def __init__(self, store: Store, period: Period, judge: Judge, close: Close | Result) -> None:
         """For a period that is still open, ``close`` is a fresh run as of now."""
-        self._snapshot, self._period, self._judge, self._close = snapshot, period, judge, close
+        self._store, self._period, self._judge, self._close = store, period, judge, close
+        self._snapshot = close.snapshot(store) if isinstance(close, Close) else close.snapshot
+        closes = closes_of(store.snapshot()) if isinstance(close, Close) else []
+        self._next = next((c for c in closes if c.period_start > period.last_day), None)
 
     @cached_property
     def at_end(self) -> Result:
@@ -61,8 +63,15 @@ class Evidence:
         return self._close
 
     @cached_property
+    def afterwards(self) -> Result:
+        """Where carried items are followed to. It is sealed, so that a pack can be made again."""
+        if self._next:
+            return self._judge(self._next.snapshot(self._store), self._next.closed_at)
+        return self.at_close
+
+    @cached_property
     def schedules(self) -> Schedules:
-        """Those of a closed period never change, so its pack and its report share them."""
+        """Those of a closed period rest on seals alone, so its pack and its report share them."""
         import polars as pl
 
         if not isinstance(self._close, Close):
@@ -74,7 +83,12 @@ class Evidence:
                 getattr(made, name).write_parquet(path)
 
         queries = [path.read_bytes() for path in sorted(_steps.folder.glob("schedules/*.sql"))]
-        recipe = self._close.seal, stored.recipe(self._snapshot.settings), queries
+        recipe = (
+            (self._next or self._close).seal,
+            self._period.days,
+            stored.recipe(self._snapshot.settings),
+            queries,
+        )
         paths = self._snapshot.cache.get_all("closed", NAMES, recipe, write)
         return Schedules(
             **{name: pl.read_parquet(path.read_bytes()) for name, path in paths.items()}
@@ -82,18 +96,21 @@ class Evidence:
 
     def _drawn_up(self) -> Schedules:
         period, snapshot = self._period, self._snapshot
-        end, later = self.at_end.with_explained(), self.at_close.con
+        end, later = self.at_end.with_explained(), self.afterwards.con
         for name in ("end_items", "end_rows"):
             later.register(name, end.sql(_steps.text(f"schedules/{name}")).to_arrow_table())
         _steps.run(later, "schedules/end_texts")
-        self.at_close.finder.seek("end_texts")
-        open_notes(self.at_close, Log(snapshot.journal).read(snapshot.seq))
+        self.afterwards.finder.seek("end_texts")
+        for run in {self.at_close, self.afterwards}:
+            open_notes(run, Log(snapshot.journal).read(run.snapshot.seq))
         earlier = [c.journal_seq for c in closes_of(snapshot) if c.period_end < period.first_day]
-        bind(later, starts_at=period.starts_at, ends_at=period.ends_at, last_day=period.last_day)
+        bind(self.at_close.con, starts_at=period.starts_at, ends_at=period.ends_at)
         return Schedules(
             _steps.frame(end, "schedules/roll_forward", first_day=period.first_day),
             fee_rates(self.at_end.tables, period.ends_at),
             _steps.frame(end, "schedules/bridge"),
-            _steps.frame(later, "schedules/bridge_items"),
-            _steps.frame(later, "schedules/decisions", since_seq=max(earlier, default=0)),
+            _steps.frame(later, "schedules/bridge_items", last_day=period.last_day),
+            _steps.frame(
+                self.at_close.con, "schedules/decisions", since_seq=max(earlier, default=0)
+            ),
         )

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from recon.model.buckets import BUCKETS
+from recon.model.buckets import BUCKETS, label_of
 from recon.model.errors import InputError
 from recon.model.money import format_money
 from recon.review.log import Case, by_sign, differences, parts_of
@@ -23,8 +23,8 @@ def check_match(cases: Sequence[Case], remainder: str | None) -> None:
             raise InputError("A match needs at least two items. Choose both sides.")
         if len(families) > 1 or None in families:
             raise InputError(
-                f"{' and '.join(sorted(buckets))} cannot be matched. Match entries with lines, or "
-                "payouts with bank lines; accept or write off the rest."
+                f"{' and '.join(sorted(map(label_of, buckets)))} cannot be matched. Match "
+                "entries with lines, or payouts with bank lines; accept or write off the rest."
             )
         if "bank" in families:
             _check_deposit(part)

@@ -61,7 +61,7 @@ def fee_rates(status: CloseStatus) -> Html | None:
 
 
 def carried(status: CloseStatus) -> Html:
-    items = status.schedules.bridge_items.drop_nulls("at_close")
+    items = status.schedules.bridge_items.drop_nulls("fate")
     if items.is_empty():
         return html.section("Carried items", note="None: nothing was open at the period's end.")
 
@@ -69,7 +69,7 @@ def carried(status: CloseStatus) -> Html:
         return [label_of(item["row"]), item["day"], item["due"]]
 
     def cleared(item: Row) -> object:
-        if item["at_close"] == "open":
+        if item["fate"] == "open":
             return html.muted("Not by the close" if status.marker else "Not yet")
         return html.lines(item["cleared_on"] or "Yes", html.muted(_decided(item)))
 
@@ -84,7 +84,7 @@ def carried(status: CloseStatus) -> Html:
 
 def other_items(status: CloseStatus) -> Html | None:
     items = status.schedules.bridge_items
-    items = items.filter(items["at_close"].is_null())
+    items = items.filter(items["fate"].is_null())
     if items.is_empty():
         return None
 
@@ -120,7 +120,7 @@ def _tables(
         for name, bridge in _accounts(status, placed):
             rows: list[Sequence[object]] = []
             for _, part in bridge.group_by("row", maintain_order=True):
-                is_routine = part["at_close"][0] is None and part["decision"][0] is None
+                is_routine = part["fate"][0] is None and part["decision"][0] is None
                 most = _ROUTINE_MAX if is_routine else _ITEMS_MAX
                 ranked = part.with_row_index().sort(
                     pl.col("day") < status.period.first_day, -pl.col("amount").abs(), "index"

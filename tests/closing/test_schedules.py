@@ -37,7 +37,7 @@ def book_of(folder, entries, lines, settings="", deposits=None):
 
 
 def fates(status):
-    items = status.schedules.bridge_items.drop_nulls("at_close")
+    items = status.schedules.bridge_items.drop_nulls("fate")
     return {ref: str(day) for ref, day in items.select("external_ref", "cleared_on").rows()}
 
 
@@ -158,7 +158,7 @@ def test_every_row_of_a_bridge_is_the_sum_of_its_items(quarter):
             (_, first), *rows, (_, last) = bridge.select("row", "amount").rows()
             assert first + sum(amount for _, amount in rows) == last
             assert [sums[place, row] for row, _ in rows] == [amount for _, amount in rows]
-        carried = items.drop_nulls("at_close")
+        carried = items.drop_nulls("fate")
         assert len(carried) and (carried["cleared_on"].str.slice(0, 7) > month.name).all()
         assert carried["cleared_on"].null_count() == 0
 
@@ -226,5 +226,10 @@ def test_the_last_seal_vouches_for_a_run_of_periods(quarter, tmp_path):
         book.audit_pack("2026-07", tmp_path / "other", sample=-1)
 
 
-def test_an_item_that_has_not_cleared_says_so(book):
+def test_an_item_still_open_at_its_close_is_followed_to_the_next(book, october):
     assert "5.00 USD Not yet" in text_of(report.carried(book.close_status("2026-09", END)))
+    book.close("2026-09", END)
+    assert "5.00 USD Not by the close" in text_of(report.carried(book.close_status("2026-09")))
+    october()
+    book.close("2026-10", OCTOBER)
+    assert "5.00 USD 1 Oct 2026" in text_of(report.carried(book.close_status("2026-09")))

@@ -14,7 +14,7 @@ CREATE OR REPLACE TABLE decision_cases (
 -- The cases of `earlier` that are not the same in `later`, each with a sentence that says how.
 CREATE OR REPLACE MACRO changes_of(earlier, later) AS TABLE
 SELECT was.*, coalesce(was.external_ref, was.break_id) || CASE
-    WHEN present.break_id IS NULL THEN ' is no longer open as ' || was.bucket
+    WHEN present.break_id IS NULL THEN ' is no longer open as ' || replace(was.bucket, '_', ' ')
     WHEN present.state = was.state THEN ' is now in another currency'
     WHEN present.difference = was.difference THEN ' has other rows or dates under it'
     ELSE format(

@@ -77,7 +77,7 @@ cleared AS (
 
 SELECT
     place, gateway, currency, row, external_ref, id, break_id, item.day, amount, due,
-    CASE WHEN is_open THEN 'open' WHEN was_open THEN 'cleared' END AS at_close,
+    CASE WHEN is_open THEN 'open' WHEN was_open THEN 'cleared' END AS fate,
     CASE
         WHEN is_open OR NOT was_open THEN NULL
         WHEN fates.decision IS NULL THEN cleared.day
