@@ -2,7 +2,8 @@
 --
 -- With a member list, amount - fee over its lines and its own must be zero. Just after the start
 -- date a shortfall is drawn from the opening balance, while that lasts. With no list, the running
--- balance must cover it, and only a shortfall that is new counts.
+-- balance must cover it, and only a shortfall that is new counts. What else left on its day may
+-- have left after it.
 WITH listed AS (
     SELECT
         payout.*, has_opening, gateway_brought,
@@ -40,7 +41,14 @@ overdrawn AS (
         WHERE lines = 0 AND NOT from_opening AND day >= getvariable('start')
         GROUP BY ALL
     )
-    JOIN running_balances USING (gateway, currency, day)
+    JOIN (
+        SELECT gateway, currency, day, balance - coalesce(later, 0) AS balance
+        FROM running_balances
+        LEFT JOIN (
+            SELECT feed AS gateway, currency, day, sum(credits)::HUGEINT AS later
+            FROM line_totals WHERE kind <> 'payout' GROUP BY ALL
+        ) USING (gateway, currency, day)
+    ) USING (gateway, currency, day)
 )
 
 SELECT
