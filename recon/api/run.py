@@ -46,6 +46,12 @@ QUERIES = {
     "external_ref, break_id",
 }
 _READS_TEXT = re.compile(r"\b(explained|bridge_items)", re.IGNORECASE)
+_BLIND_SPOTS = {
+    "implied": "that payouts are the sum of their lines, where the export has no row for them",
+    "unlisted": "which lines and fees a payout holds, where it lists none",
+    "rounding": "whether one minor unit on a converted line is rounding or a mistake",
+    "dates": "the dates of fees and reserves that are not booked under their lines' references",
+}
 
 
 class Run(Page):
@@ -88,7 +94,8 @@ class Run(Page):
                 "that transactions balance, and which accounts they use where the export does not "
                 "say, since it is not the whole ledger"
             )
-        return limits
+        spots = self.result.blind_spots
+        return limits + [f"{row['gateway']}: {_BLIND_SPOTS[row['spot']]}" for row in spots]
 
     @property
     def setting_changes(self) -> list[str]:

@@ -119,6 +119,10 @@ class Result:
     def alerts(self) -> list[Alert]:
         return [*self._alerts, *stale_feeds(self._work)]
 
+    @cached_property
+    def blind_spots(self) -> list[dict[str, Any]]:
+        return self._work.rows("blind_spots")
+
     def counts(self, view: str, count: str) -> dict[str, int]:
         query = f"SELECT bucket, {count} FROM {view} GROUP BY bucket ORDER BY bucket"
         return dict(self.con.execute(query).fetchall())

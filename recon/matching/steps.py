@@ -132,8 +132,11 @@ _STEPS = [
     Step("pairing/idle_holds", "listed_items"),
     Step("pairing/summary_holds",
          "filed_legs gateways listed_items payout_sums", only_with="summaries"),
-    Step("pairing/amendments", "listed_items reported_lines"),
-    Step("pairing/set_aside", "amendments idle_holds listed_items summary_holds"),
+    Step("pairing/amendments", "gateways listed_items reported_lines"),
+    Step("pairing/counterparts", "failed_payouts feeds gateways listed_items payout_sums"),
+    Step("pairing/opposites", "counterparts feeds listed_items reported_lines"),
+    Step("pairing/set_aside",
+         "amendments counterparts idle_holds listed_items opposites summary_holds"),
     Step("pairing/items",
          "listed_items set_aside", only_with="set_aside", otherwise="listed_items"),
     Step("pairing/pairs", "items near_pairs"),
@@ -212,7 +215,7 @@ _STEPS = [
     Step("checks/deposits", "bank_lines expected_deposits unique_pairs", only_with="a bank"),
     Step("checks/bank_payouts",
          "bank_lines bank_reach deposits expected_deposits statement_gaps", only_with="a bank"),
-    Step("checks/deposit_cases", "bank_payouts", only_with="a bank"),
+    Step("checks/deposit_cases", "bank_payouts gateways", only_with="a bank"),
     Step("checks/stray_deposits",
          "balances bank_lines bank_payouts calendar deposits expected_deposits feeds "
          "gateway_payouts gateways gross_items line_totals verdicts"),
@@ -222,10 +225,21 @@ _STEPS = [
          "bank_lines bank_payouts failed_payouts filed_legs gross_items verdicts"),
     Step("checks/misbooked_payouts", "booked_payouts", "view"),
     Step("checks/banked_lines", "bank_lines deposits expected_deposits", only_with="a bank"),
-    Step("checks/cases",
+    Step("checks/misdated_fees", "gateways late_parts outcomes reported_lines"),
+    Step("checks/raised",
          "balance_cases deposit_cases fee_cases fee_differences item_cases known_buckets "
-         "misbooked_payouts misdated_pairs opening_cases other_bank_lines over_refunds "
-         "payout_cases unexplained_cases"),
+         "misbooked_payouts misdated_fees misdated_pairs opening_cases other_bank_lines "
+         "over_refunds payout_cases unexplained_cases"),
+
+    # Which breaks follow from others
+    Step("causes/ranked_breaks", "payout_sums raised"),
+    Step("causes/effects", "open_items outcomes ranked_breaks unexplained"),
+    Step("causes/traces", "effects gateway_payouts ranked_breaks reported_lines"),
+    Step("causes/symptoms", "fee_groups gateways line_totals ranked_breaks"),
+    Step("causes/no_consequences", "", "view"),
+    Step("causes/consequences", "effects gateway_payouts gateways ranked_breaks symptoms traces",
+         only_with="ranked_breaks", otherwise="no_consequences"),
+    Step("checks/cases", "consequences raised"),
     Step("checks/proof", "balances bridge_parts cases known_buckets line_totals outcomes", "query"),
 
     # What a run shows. The views follow people's decisions
@@ -242,9 +256,10 @@ _STEPS = [
     Step("results/payouts", "decided payout_facts", "view"),
     Step("results/buckets", "decided line_sums", "view"),
     Step("results/open_cases", "cases decided", "view"),
+    Step("results/blind_spots", "bridge_sums outcomes payout_facts", "query"),
     Step("results/known_breaks", "open_cases", "view"),
     Step("results/case_differences", "amounts_by_currency cases outcomes unexplained", "view"),
-    Step("results/worded", "amounts_by_currency outcomes unexplained wordings", "macro"),
+    Step("results/worded", "amounts_by_currency cases outcomes unexplained wordings", "macro"),
     Step("results/breaks", "open_cases worded", "view"),
     Step("results/in_transit", "known_buckets open_cases worded", "view"),
     Step("results/entries", "stored_ledger", "view"),

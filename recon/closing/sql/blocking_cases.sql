@@ -7,7 +7,13 @@ WITH blocking AS (
         CASE WHEN waits_on = 'gateway' THEN gateway END AS feed,
         count(*) OVER alike AS items,
         max(due) OVER alike AS needed
-    FROM open_cases
+    FROM (
+        -- What follows from a break of a later period stands for it here.
+        SELECT * REPLACE (is_break OR (follows IN (
+            SELECT break_id FROM cases WHERE occurred_at > getvariable('ends_at')
+        )) IS TRUE AS is_break)
+        FROM open_cases
+    )
     WHERE (is_break OR waits_on IS NOT NULL) AND occurred_at <= getvariable('ends_at')
     WINDOW alike AS (PARTITION BY cause, waits_on, feed)
     QUALIFY row_number() OVER (alike ORDER BY occurred_at, break_id) <= 3

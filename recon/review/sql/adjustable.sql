@@ -13,8 +13,14 @@ QUALIFY rank() OVER (
     AND rank() OVER (PARTITION BY adjustment_id ORDER BY occurred_at, transaction_id) > 1;
 
 CREATE OR REPLACE TABLE adjustable AS
+-- Fees that follow from another break are mended with it, unless that is their other end.
 FROM cases
-WHERE bucket IN ('fee_netted', 'fee_mismatch', 'duplicate_entry')
+WHERE bucket IN ('fee_netted', 'duplicate_entry')
+    OR (bucket = 'fee_mismatch' AND (follows IS NULL OR follows IN (
+        SELECT break_id FROM cases WHERE bucket = 'fee_mismatch'
+        UNION ALL
+        SELECT break_id FROM decided
+    )))
     OR (bucket = 'fx_difference' AND could_be_a_rate(difference, gateway_amount))
     OR break_id IN (SELECT break_id FROM copies)
 UNION ALL BY NAME

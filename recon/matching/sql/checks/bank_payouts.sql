@@ -8,6 +8,7 @@ WITH booked AS (
         max(booked_on) FILTER (sign(line.amount) <> sign(payout.amount)) AS returned_on,
         count(*) FILTER (sign(line.amount) <> sign(payout.amount)) AS returns,
         min(booked_on) AS booked_on,
+        max(booked_on) AS last_booked_on,
         arg_min(bank_line_id, (booked_on, sign(line.amount) <> sign(payout.amount), bank_line_id))
             AS bank_line_id,
         min(rule) AS rule
@@ -27,7 +28,7 @@ coverage AS (
 
 judged AS (
     SELECT
-        payout.*, booked_on, bank_line_id, returned_on, rule,
+        payout.*, booked_on, last_booked_on, bank_line_id, returned_on, rule,
         coalesce(total, 0) AS received,
         coverage.last_day >= payout.last_day AND NOT EXISTS (
             FROM statement_gaps AS gap
@@ -39,6 +40,7 @@ judged AS (
         coverage.last_day >= return_due AND getvariable('today') > return_due AND NOT EXISTS (
             FROM bank_lines AS line
             WHERE line.currency = payout.currency AND line.amount = -payout.amount
+                AND coalesce(lot = line.account, lot IS NULL)
                 AND line.booked_on BETWEEN payout.first_day AND return_due
         ) AS is_kept,
         deposits, returns
@@ -50,7 +52,8 @@ judged AS (
 SELECT
     *,
     CASE
-        WHEN return_due IS NOT NULL AND sign(received) <> sign(amount) THEN 'failed'
+        WHEN return_due IS NOT NULL AND sign(received) <> sign(amount)
+            AND (received = 0 OR NOT is_covered) THEN 'failed'
         WHEN is_kept OR (return_due IS NOT NULL AND returns > 0) THEN 'bank_mismatch'
         WHEN received = amount THEN 'deposited'
         -- The bank agrees with the ledger and the lines, so only the payout's own line is wrong.

@@ -43,11 +43,12 @@ named AS (
     QUALIFY count(*) OVER (PARTITION BY bank_no) = 1
 ),
 
--- A failed payout looks for a deposit only if the bank shows its return.
-wants AS (
-    SELECT * REPLACE (unnest([amount, agreed_amount]) AS amount)
+-- A failed payout whose return the bank does not name takes only what the others leave.
+unnamed AS (
+    SELECT * REPLACE (unnest([amount, agreed_amount]) AS amount),
+        return_due IS NULL OR no IN (SELECT payout_no FROM named) AS is_expected
     FROM expected_deposits AS payout
-    WHERE (return_due IS NULL OR no IN (SELECT payout_no FROM named)) AND NOT EXISTS (
+    WHERE NOT EXISTS (
         FROM named JOIN bank_lines AS line ON bank_no = line.no
         WHERE payout_no = payout.no AND sign(line.amount) = sign(payout.amount)
     )
@@ -57,8 +58,17 @@ offers AS (
     SELECT no, account AS lot, currency, amount, booked_on AS day
     FROM bank_lines
     WHERE no NOT IN (SELECT bank_no FROM mentions)
+),
+
+wants AS (FROM unnamed WHERE is_expected),
+paired AS MATERIALIZED (FROM unique_pairs(wants, offers)),
+failed AS (FROM unnamed WHERE NOT is_expected),
+spare AS (
+    FROM offers ANTI JOIN wants
+        ON wants.currency = offers.currency AND wants.amount = offers.amount
+        AND day BETWEEN first_day AND last_day
 )
 
 SELECT payout_no, bank_no, 'reference' AS rule FROM named
 UNION ALL
-SELECT want_no, offer_no, 'amount' FROM unique_pairs(wants, offers)
+SELECT want_no, offer_no, 'amount' FROM (FROM paired UNION ALL FROM unique_pairs(failed, spare))

@@ -1,8 +1,8 @@
 -- By how much do the two sides' fees differ? One row a group.
 --
 -- Where fees are booked with payouts that list no lines, a month's last fees are booked in the
--- next. So running totals are compared: the ledger may trail by the fees of the payouts that pay out
--- the month's closing balance. A month's difference is then what it adds to the excess.
+-- next. So running totals are compared: the ledger may trail by the fees of the payouts that pay
+-- out the month's closing balance. A month's difference is then what it adds to the excess.
 WITH running AS (
     SELECT
         gateway, currency, name, last_day((name || '-01')::DATE) AS ends_on,

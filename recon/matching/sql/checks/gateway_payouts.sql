@@ -20,6 +20,7 @@ SELECT
     -- Where its lines and the ledger agree against its own line, what they say that it paid.
     CASE WHEN ledger_status = 'amount_mismatch' AND own.break_id = explained_gaps.break_id
         THEN own.amount + gap
+        WHEN ledger_status = 'amount_mismatch' AND implied THEN -entry.gross
     END AS agreed_amount
 FROM payout_gaps AS payout
 LEFT JOIN explained_gaps USING (gateway, currency, payout_id)
@@ -36,3 +37,7 @@ LEFT JOIN (
     WHERE side = 'gateway' AND kind = 'payout'
     GROUP BY ALL
 ) AS own USING (gateway, currency, payout_id)
+LEFT JOIN (
+    SELECT break_id AS own_break, sum(gross)::HUGEINT AS gross
+    FROM outcomes WHERE side = 'ledger' AND kind = 'payout' GROUP BY ALL
+) AS entry ON own_break = own.break_id

@@ -13,9 +13,15 @@ sides AS (
     SELECT
         together, side, gateway, min(ref) AS ref, min(currency) AS currency, sum(gross) AS gross,
         min(id) AS id, min(kind) AS kind, min(payout_id) AS payout_id, min("at") AS "at",
-        min(day) AS first_day, max(greatest(day, counts_from)) AS last_day, max(due) AS due,
+        min(day) AS first_day, max(if(is_far, day, greatest(day, counts_from))) AS last_day,
+        max(if(is_far, day, due)) AS due,
         coalesce(arg_min_null(part_of(row_id), (day, id)), 0) AS part
-    FROM gross_items JOIN agreeing USING (no)
+    FROM (
+        -- A payout's arrival is no excuse if it is itself that far from the payout.
+        SELECT item.*, kind = 'payout' AND counts_from > day + max_lag_days AS is_far
+        FROM gross_items AS item JOIN gateways ON gateway = name
+    )
+    JOIN agreeing USING (no)
     GROUP BY together, side, gateway
 ),
 

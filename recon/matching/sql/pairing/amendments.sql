@@ -16,7 +16,8 @@ WITH unbooked AS (
 SELECT adjustment.no, min(line.ref) AS amended_ref, min(line.id) AS amended_id
 FROM (FROM unbooked WHERE kind = 'adjustment') AS adjustment
 JOIN (FROM unbooked WHERE kind IN ('charge', 'refund')) AS line USING (gateway, family, currency)
+JOIN gateways ON gateway = name
 WHERE sign(adjustment.gross) <> sign(line.gross) AND abs(adjustment.gross) <= abs(line.gross)
-    AND adjustment.day >= line.day
+    AND adjustment.day BETWEEN line.day AND line.day + max_lag_days
 GROUP BY adjustment.no
 HAVING count(*) = 1

@@ -32,7 +32,7 @@ booked_in AS (
 aliases AS (
     FROM line_aliases
     UNION ALL
-    SELECT line_row, ref FROM payouts_by_amount WHERE line_row IS NOT NULL
+    SELECT DISTINCT line_row, ref FROM payouts_by_amount WHERE line_row IS NOT NULL
 ),
 
 summed_lines AS (

@@ -21,9 +21,12 @@ WITH wants AS MATERIALIZED (
         WHERE gateway = line.gateway AND ref = coalesce(alias.ref, line.ref) AND gross <> 0
             AND (is_banked OR gateway NOT IN getvariable('summary_gateways'))
     )
+    QUALIFY line.ref IS NULL OR row_number() OVER (
+        PARTITION BY line.gateway, line.ref, line.currency, line.gross ORDER BY line.at, line.id
+    ) = 1
 ),
 
-offers AS MATERIALIZED (
+copies AS MATERIALIZED (
     SELECT no, (gateway, is_banked) AS lot, currency, gross AS amount, day
     FROM movements AS movement
     WHERE gross <> 0 AND (is_banked OR gross IN (SELECT amount FROM wants WHERE kind = 'hold'))
@@ -46,6 +49,9 @@ offers AS MATERIALIZED (
         )
 ),
 
+-- Equal entries of one day are one candidate, booked twice.
+offers AS (SELECT min(no) AS no, lot, currency, amount, day FROM copies GROUP BY ALL),
+
 -- First around the day that it left, and only then up to its arrival.
 near_wants AS (SELECT * REPLACE (earliest AS first_day, due AS last_day) FROM wants),
 near AS MATERIALIZED (FROM unique_pairs(near_wants, offers)),
@@ -57,7 +63,9 @@ found AS (
         movement.row_id, wants.ref, wants.gateway, movement.ref AS own_ref,
         CASE WHEN kind <> 'payout' THEN wants.row_id END AS line_row
     FROM (FROM near UNION ALL FROM unique_pairs(far_wants, far_offers))
-    JOIN movements AS movement ON movement.no = offer_no
+    JOIN offers ON offers.no = offer_no
+    JOIN copies USING (lot, currency, amount, day)
+    JOIN movements AS movement ON movement.no = copies.no
     JOIN wants ON wants.no = want_no
 )
 

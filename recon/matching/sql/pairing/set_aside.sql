@@ -20,3 +20,5 @@ unpairable AS (
 SELECT *
 FROM (SELECT *, true AS is_set_aside FROM unpairable FULL JOIN summary_holds USING (no))
 FULL JOIN amendments USING (no)
+FULL JOIN counterparts USING (no)
+FULL JOIN opposites USING (no)

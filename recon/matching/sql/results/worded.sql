@@ -17,6 +17,16 @@ WITH mismatched AS (
     GROUP BY break_id
 ),
 
+following AS (
+    SELECT follows AS break_id, ' It also accounts for ' || string_agg(
+        concat(
+            '`', bucket, '`', ' under ' || external_ref, ' (', money(difference, currency), ')'
+        ),
+        ' and ' ORDER BY bucket, external_ref, currency, difference
+    ) || '.' AS also
+    FROM cases WHERE follows IS NOT NULL GROUP BY follows
+),
+
 described AS (
     SELECT
         *,
@@ -55,6 +65,7 @@ described AS (
             if(detail IS NOT NULL, 'with_fees', NULL),
             if(waits_on IS NOT NULL, 'stale', NULL),
             if(due >= getvariable('today'), 'not_due', NULL),
+            if(ledger_amount = -gateway_amount, 'opposite', NULL),
             if(ledger_amount = 0, 'unbooked', NULL),
             if(ours IS NULL, 'not_in_ledger', NULL),
             if(theirs IS NULL, 'not_at_gateway', NULL),
@@ -70,8 +81,8 @@ described AS (
 SELECT
     break_id, gateway, external_ref, bucket, currency, difference, occurred_at,
     getvariable('today') - day AS age_days,
-    sentence(explanations, traits, words) AS explanation,
+    concat(sentence(explanations, traits, words), also) AS explanation,
     sentence(remedies, traits, words) AS remedy,
     ledger_amount, gateway_amount, due, transaction_id, line_id, payout_id, kind, gateway_currency,
     is_break, waits_on, detail, state
-FROM described LEFT JOIN wordings USING (bucket)
+FROM described LEFT JOIN wordings USING (bucket) LEFT JOIN following USING (break_id)

@@ -1,13 +1,14 @@
 -- Which cases pass the queue's filters? One row a case.
 SELECT
-    break_id, bucket, external_ref, gateway, currency, difference, age_days, explanation, is_break,
+    break_id, bucket, external_ref, gateway, currency, difference, age_days, explanation,
+    is_break OR follows IS NOT NULL AS is_break,
     gateway_amount, gateway_currency, owner, comments, pending, lapsed, outcome
 FROM worded_cases
 LEFT JOIN noted_cases USING (break_id)
 LEFT JOIN decided USING (break_id)
 WHERE true
-    AND $breaks AND outcome IS NULL AND is_break
-    AND $new AND outcome IS NULL AND is_break
+    AND $breaks AND break_id IN (SELECT break_id FROM known_breaks)
+    AND $new AND break_id IN (SELECT break_id FROM known_breaks)
     AND $new AND break_id NOT IN (SELECT break_id FROM previous_breaks)
     AND $pending AND pending IS NOT NULL
     AND $lapsed AND outcome IS NULL AND lapsed IS NOT NULL

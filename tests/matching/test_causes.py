@@ -1,0 +1,56 @@
+"""One mistake is one break, and what follows from it is not lost."""
+
+import pytest
+
+from tests.matching.test_checks import LATE, LINES, PAYOUT, PAYOUT_LINE, SALES
+from tests.scenario import bank, breaks, new_book, reconcile
+
+PAID = LINES + PAYOUT_LINE
+NUMBERED = PAYOUT.replace("po_1", "JE9")
+RENT = "01 -5 rent\n"
+
+
+@pytest.mark.parametrize(
+    ("ledger", "expected"),
+    [
+        (
+            SALES.replace("+1000", "-1000").replace("revenue -1000", "revenue +1000") + PAYOUT,
+            ("amount_mismatch", "ch_2", -2000),
+        ),
+        (
+            SALES + "t9 JE9 03 bank +3784 fees +117 clearing -3901",
+            ("amount_mismatch", "po_1", -1),
+        ),
+        (SALES + NUMBERED.replace(" 03 ", " 11-03 "), ("misdated", "po_1", 0)),
+        (
+            SALES + NUMBERED + "\n" + NUMBERED.replace("9 ", "8 "),
+            ("duplicate_entry", "po_1", -3783),
+        ),
+    ],
+    ids=["a sign", "a payout's amount", "its date", "the payout twice"],
+)
+def test_a_wrong_entry_is_not_missing_on_both_sides(ledger, expected):
+    assert breaks(reconcile(ledger, PAID, **LATE)) == [expected]
+
+
+def test_what_follows_from_a_break_is_named_and_returns_once_that_is_decided(tmp_path):
+    book = new_book(tmp_path, "", SALES, PAID)
+    book.ingest_bank(bank(RENT), through="2026-09-30")
+    desk = book.review("analyst", "2026-09-30")
+    (cause,) = desk.run.breaks.iter_rows(named=True)
+    assert cause["bucket"] == "missing_in_bank"
+    assert "also accounts for `missing_in_ledger` under po_1 (37.83 USD)" in cause["explanation"]
+    desk.accept(cause["break_id"], "Paid to another bank")
+    assert breaks(desk.run) == [("missing_in_ledger", "po_1", 3783)]
+
+
+def test_a_deposit_long_after_its_payout_is_misdated():
+    run = reconcile(SALES + PAYOUT, PAID, RENT + "10-20 +3783 po_1", **LATE)
+    assert breaks(run) == [("misdated", "po_1", 0)]
+
+
+def test_a_return_with_no_deposit_does_not_pass():
+    ledger = SALES + PAYOUT + "\nta po_1 08 bank -3783 clearing +3783 corrects=t9"
+    lines = PAID + "\nla txn_a 08 adjustment +3783 of=po_1"
+    run = reconcile(ledger, lines, RENT + "07 -3783 RETURN po_1", **LATE)
+    assert breaks(run) == [("bank_mismatch", "po_1", 3783)]
