@@ -22,6 +22,7 @@ bench: $(READY)
 
 faults: $(READY)
 	$(BIN)/python -m tests.faults --kills 1000 --fills 51 --rounds 10
+	$(BIN)/python -m tests.mutants
 
 # Save fresh outputs in the notebooks, which the tests compare against.
 notebooks: $(READY)
