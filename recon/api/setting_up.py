@@ -22,7 +22,7 @@ from recon.model.settings import FILE_NAME, load_settings, parse_settings
 from recon.model.sync_settings import FeedName
 from recon.setup.draft import Draft, Key, dotted, leaves
 from recon.store import ingest, journal
-from recon.store.inputs import Inputs, Named, _expanded, is_database, listed
+from recon.store.inputs import Inputs, Named, files_matching, is_database, listed
 from recon.store.store import Store
 
 _BLANK = Path(__file__).with_name(FILE_NAME)
@@ -106,7 +106,7 @@ def _named(files: Inputs) -> list[Named]:
         if isinstance(given, Named):
             found.add(given)
         elif isinstance(given, str | os.PathLike) and not is_database(given):
-            found |= {Named(str(path), path) for path in _expanded(os.fspath(given))}
+            found |= {Named(str(path), path) for path in files_matching(os.fspath(given))}
         else:
             raise InputError("A book is set up from files. Export that source to one first.")
     return sorted(found, key=lambda file: file.name)

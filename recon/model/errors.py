@@ -19,6 +19,22 @@ class InputError(ReconError):
     """Bad input or usage. Nothing was changed."""
 
 
+class ReadError(InputError):
+    """A reader refuses a file. ``wants`` is the setting that might settle it."""
+
+    def __init__(self, message: str, wants: str | None = None) -> None:
+        super().__init__(message)
+        self.wants = wants
+
+
+class LayoutError(ReadError):
+    """No format of the table has this file's ``columns``, which are listed if they have names."""
+
+    def __init__(self, message: str, columns: str = "", wants: str | None = None) -> None:
+        super().__init__(message, wants)
+        self.columns = columns
+
+
 class ChangedRowError(InputError):
     """A row differs from the one that the book holds under its id. ``problem`` says how."""
 

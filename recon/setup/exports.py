@@ -1,6 +1,5 @@
 """Which table each file belongs to, and the ways in which it can be read."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatch
@@ -9,7 +8,7 @@ from pathlib import Path, PurePath
 
 from msgspec.structs import replace
 
-from recon.model.errors import InputError
+from recon.model.errors import InputError, LayoutError, ReadError
 from recon.model.read_options import ReadOptions
 from recon.model.schemas import SCHEMAS, TableName
 from recon.model.settings import Settings
@@ -19,10 +18,6 @@ from recon.sources import Reading, Request, bank, decoding, read
 from recon.sources.plan import exact_path
 from recon.store.inputs import Named
 
-# A reader's refusal names the setting that would settle it.
-_WANTED = re.compile(r"\bset (encoding|currency|date_format|decimal_mark|source_timezone)\b", re.I)
-_NO_HEADER = re.compile("Columns found|has the columns of the|has no header row")
-_NO_ACCOUNT = re.compile(r"column '(section|account)' is blank", re.I)
 _GATEWAYS = ("stripe", "adyen", "paypal", "shopify", "checkout")
 
 
@@ -56,9 +51,9 @@ class Export:
 class UnreadError(InputError):
     """The file is of this feed, and its reader refuses it."""
 
-    def __init__(self, feed: FeedName, message: str) -> None:
-        super().__init__(message)
-        self.feed = feed
+    def __init__(self, feed: FeedName, refusal: InputError) -> None:
+        super().__init__(str(refusal))
+        self.feed, self.refusal = feed, refusal
 
 
 def view(con: Connection, name: str, table: TableName, ways: Iterable[Way]) -> None:
@@ -98,7 +93,7 @@ class Sorter:
             try:
                 export = read_as[name] = self._export(file, FeedName("settlements", name))
             except UnreadError as error:
-                refusals += [error] * (not _NO_HEADER.search(str(error)))
+                refusals += [error] * (not isinstance(error.refusal, LayoutError))
                 continue
             if name == export.maker or (len(self.gateways) == 1 and name not in _GATEWAYS):
                 return export
@@ -114,16 +109,19 @@ class Sorter:
             try:
                 return self._export(file, FeedName("ledger"))
             except UnreadError as error:
-                if not (_NO_HEADER.search(str(error)) or _NO_ACCOUNT.search(str(error))):
+                if not (
+                    isinstance(error.refusal, LayoutError) or _wanted(error.refusal) == "account"
+                ):
                     raise
                 self.doubts.append(str(error))
         try:
             return self._export(file, FeedName("bank"))
         except UnreadError as error:
-            if not (columns := re.search(r"Columns found: .*?'(, \.\.)?\.", str(error))):
+            if not (isinstance(error.refusal, LayoutError) and error.refusal.columns):
                 raise
             raise InputError(
-                f"{file.name} is no ledger, gateway or bank export that recon knows. {columns[0]} "
+                f"{file.name} is no ledger, gateway or bank export that recon knows. "
+                f"Columns found: {error.refusal.columns}. "
                 "Leave it out, or say whose it is with ledger.source, bank.source or "
                 "gateways.NAME.source, to see what it lacks."
             ) from None
@@ -145,7 +143,7 @@ class Sorter:
         try:
             return Export(file, feed, self._ways(file, feed.table, options, {}))
         except InputError as error:
-            raise UnreadError(feed, str(error)) from None
+            raise UnreadError(feed, error) from None
 
     def _ways(
         self, file: Named, table: TableName, options: ReadOptions, tried: dict[str, str]
@@ -175,7 +173,7 @@ class Sorter:
             "date_format": ("%m/%d/%Y", "%d/%m/%Y", "%y/%m/%d"),
             "decimal_mark": (".", ","),
             "source_timezone": (self.settings.timezone,),
-        }[name]
+        }.get(name, ())
 
     def _request(self, file: Named, table: TableName, options: ReadOptions) -> Request:
         return Request(
@@ -192,8 +190,7 @@ class Sorter:
 
 
 def _wanted(refusal: InputError) -> str | None:
-    found = _WANTED.search(str(refusal))
-    return found[1].lower() if found else None
+    return refusal.wants if isinstance(refusal, ReadError) else None
 
 
 def _maker(format: str) -> str:

@@ -47,8 +47,9 @@ def convert(con: Connection, request: Request, table: Table, plan: Plan) -> Read
     con.execute(f"CREATE OR REPLACE TEMP TABLE read_rows AS {rows}")
     for found in STEPS.rows(con, "first_problem"):
         row, cell = found["source_row"], found["bad_cell"]
-        problem = spelling.explain(con, request, plan, row, cell) if cell else found["problem"]
-        raise bad_row(request, row, problem)
+        if cell:
+            raise spelling.bad_cell(con, request, plan, row, cell)
+        raise bad_row(request, row, found["problem"])
     statements, left_out = controls.prove(con, request, plan)
     report = reports.complete(con, request, plan, statements) if plan.is_report else None
     rows = f"SELECT {', '.join(_written(request.schema))}, source_row FROM read_rows"

@@ -69,6 +69,7 @@ def respell(con: Connection, request: Request, table: Table, plan: Plan) -> None
                 f"the zone {shown(zone)} of {shown(spelled)} {problem}. "
                 f"Set source_timezone in {feed_table(request)} to the one that is meant, such as "
                 '"America/Chicago" or "Asia/Shanghai" for CST.',
+                wants="source_timezone",
             )
     con.execute(
         STEPS.text("iso_times"),
@@ -120,6 +121,7 @@ def _days(
                 row,
                 f"{shown(spelled)} can be read {firsts} ({dates}), and no other row settles it. "
                 f"Set date_format = {formats} in {feed_table(request)}.",
+                wants="date_format",
             )
         days[day] = next(iter(meant))
     return days

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO, TextIO
 
-from recon.model.errors import InputError
+from recon.model.errors import InputError, ReadError
 from recon.sources.reading import Request, feed_table
 
 _HEAD_CHARACTERS = 65_536
@@ -47,9 +47,10 @@ def head(request: Request, raw: IO[bytes] | None = None) -> str:
         return text.read(_HEAD_CHARACTERS).replace("\0", "").lstrip()
 
 
-def undecodable(request: Request) -> InputError:
-    return InputError(
+def undecodable(request: Request) -> ReadError:
+    return ReadError(
         f"{request.name} is not {request.options.encoding} text, nor Parquet or a workbook. If it "
         f'is text, set encoding under {feed_table(request)} in recon.toml: encoding = "cp1252" '
-        'for Windows and Latin-1, or "utf-16" for UTF-16 (Excel\'s "Unicode text").'
+        'for Windows and Latin-1, or "utf-16" for UTF-16 (Excel\'s "Unicode text").',
+        wants="encoding",
     )

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 
-from recon.model.errors import InputError
+from recon.model.errors import ReadError
 from recon.model.read_options import Mapping, ReadOptions
 from recon.model.schemas import Schema
 
@@ -88,8 +88,8 @@ def shown(value: str) -> str:
     return repr(value if len(value) <= 60 else value[:60] + "...")
 
 
-def bad_row(request: Request, row: int, problem: str) -> InputError:
-    return InputError(f"{request.name}, row {row}: {problem}")
+def bad_row(request: Request, row: int, problem: str, wants: str | None = None) -> ReadError:
+    return ReadError(f"{request.name}, row {row}: {problem}", wants)
 
 
 def feed_table(request: Request) -> str:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeVar
 
-from recon.model.errors import InputError
+from recon.model.errors import InputError, LayoutError
 from recon.model.schemas import SCHEMAS
 from recon.sources import adyen, limits, mapped, mappings, paypal, stripe
 from recon.sources.plan import Header, Plan, key
@@ -85,20 +85,21 @@ def _unknown(request: Request, nearest: Plan | None, widest: Header) -> InputErr
         return InputError(f"{name} is empty. Export it again, with its header row.")
     for other in SCHEMAS.values():
         if other is not schema and all(map(widest.find, {*other.required, other.id})):
-            return InputError(
+            return LayoutError(
                 f"{name} has the columns of the {other.name} table, not of {schema.name}. "
                 f"Load it with `recon ingest {other.name}`."
             )
     if any(map(_DATE.match, widest.names.values())) and not (nearest and _closeness(nearest) >= 2):
-        return InputError(
+        return LayoutError(
             f"{name} has no header row: where one should be, it has {_listed(widest)}. Add a "
             "first line that names its columns, such as Date, Description and Amount."
         )
     is_near = nearest is not None and (_closeness(nearest) >= 2 or request.options.mapping)
     if nearest is None or not is_near:
-        return InputError(
+        return LayoutError(
             f"{name} is not a supported {schema.name} export. Columns found: {_listed(widest)}. "
-            f"Columns wanted: {', '.join(schema.required)}. {_starter(request, widest)}"
+            f"Columns wanted: {', '.join(schema.required)}. {_starter(request, widest)}",
+            _listed(widest),
         )
     table = feed_table(request)
     hints = {
@@ -108,11 +109,15 @@ def _unknown(request: Request, nearest: Plan | None, widest: Header) -> InputErr
     }
     if all(column in hints for column in nearest.missing):
         remedy = " ".join(f"{hints[column]}." for column in nearest.missing)
+        wants = "currency" if "currency" in nearest.missing else None
     else:
+        wants = None
         remedy = f"Export the file with what is missing. {_starter(request, nearest.header)}"
-    return InputError(
+    return LayoutError(
         f"{name}: missing column {', '.join(map(repr, nearest.missing))}, wanted by the nearest "
-        f"format, {nearest.format}. Columns found: {_listed(nearest.header)}. {remedy}"
+        f"format, {nearest.format}. Columns found: {_listed(nearest.header)}. {remedy}",
+        _listed(nearest.header),
+        wants,
     )
 
 

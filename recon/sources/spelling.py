@@ -1,5 +1,6 @@
 """Amounts and currencies as people write them, respelled plainly or refused."""
 
+from recon.model.errors import ReadError
 from recon.model.money import exponents
 from recon.model.sql import Connection, bind
 from recon.sources import cells, dates, limits
@@ -51,6 +52,7 @@ def _decimal_mark(
             f"{_label(plan, cell)} holds {shown(spelled)}, which can be read two ways: with a "
             "thousands mark, or with three decimals (a fraction of a minor unit, unless the last "
             f'is 0). Correct it, or set decimal_mark = "." or "," in {feed_table(request)}.',
+            wants="decimal_mark",
         )
     return declared or "."
 
@@ -60,34 +62,38 @@ def _label(plan: Plan, name: str) -> str:
     return f"column {plan.header.label(columns[0])!r}" if columns else f"the {name} setting"
 
 
-def explain(con: Connection, request: Request, plan: Plan, row: int, name: str) -> str:
+def bad_cell(con: Connection, request: Request, plan: Plan, row: int, name: str) -> ReadError:
     """Why a cell could not be read, and what to do."""
-    cell, label = plan.cells[name], _label(plan, name)
+    cell, label, wants = plan.cells[name], _label(plan, name), None
     value = _text(con, row, name)
     if value is None:
-        return f"{label} is blank. Fill it in, or remove the row."
-    holds = f"{label} holds {shown(value)}"
+        problem = f"{label} is blank. Fill it in, or remove the row."
+        return bad_row(request, row, problem, "account" if name == "account" else None)
     if cell.type in MONEY:
-        return holds + _money_problem(con, plan, cell, row, name)
-    if cell.type == "currency":
-        return (
-            f"{holds}, an unknown currency. Use an ISO 4217 code such as USD; for a symbol, "
+        problem = _money_problem(con, plan, cell, row, name)
+    elif cell.type == "currency":
+        wants = "currency"
+        problem = (
+            ", an unknown currency. Use an ISO 4217 code such as USD; for a symbol, "
             f"set currency in {feed_table(request)}."
         )
-    if cell.type in TIMES and _lacks_only_its_zone(con, row, name):
-        return (
-            f"{holds}, a time with no zone. Databases mean UTC by that and accounting packages "
+    elif cell.type in TIMES and _lacks_only_its_zone(con, row, name):
+        wants = "source_timezone"
+        problem = (
+            ", a time with no zone. Databases mean UTC by that and accounting packages "
             f'mean local time, so say which: set source_timezone = "{request.timezone}" or "UTC" '
             f"in {feed_table(request)}, or at the top of recon.toml for every feed."
         )
-    if cell.type in TIMES:
-        return f"{holds}, which is no time from 1900 to 2999. Write it like 2026-09-30 14:05:00."
-    if _text(con, row, f"read_is_spoiled_id({name})"):
-        return (
-            f"{holds}: a spreadsheet has turned an id into a number or an error, so it may be "
+    elif cell.type in TIMES:
+        problem = ", which is no time from 1900 to 2999. Write it like 2026-09-30 14:05:00."
+    elif _text(con, row, f"read_is_spoiled_id({name})"):
+        problem = (
+            ": a spreadsheet has turned an id into a number or an error, so it may be "
             "lost. Use the original export, or choose another column with reference_column."
         )
-    return f"{holds}, past the limit of {limits.CELL_CHARACTERS:,} characters. Shorten it."
+    else:
+        problem = f", past the limit of {limits.CELL_CHARACTERS:,} characters. Shorten it."
+    return bad_row(request, row, f"{label} holds {shown(value)}{problem}", wants)
 
 
 def _lacks_only_its_zone(con: Connection, row: int, name: str) -> bool:

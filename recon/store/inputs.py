@@ -45,7 +45,7 @@ def keep_inputs(
         elif isinstance(given, Named):
             found = [(given.name, given.path)]
         elif isinstance(given, str | os.PathLike):
-            found = [(str(path), path) for path in _expanded(os.fspath(given))]
+            found = [(str(path), path) for path in files_matching(os.fspath(given))]
         else:
             found = [("a data frame", _written(given, stage))]
         for name, path in found:
@@ -64,7 +64,7 @@ def listed(inputs: Inputs) -> list[Input]:
     return list(inputs)
 
 
-def _expanded(pattern: str) -> list[Path]:
+def files_matching(pattern: str) -> list[Path]:
     path = Path(pattern).expanduser()
     if path.is_file():
         return [path]

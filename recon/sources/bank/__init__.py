@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from recon.model.errors import InputError
+from recon.model.errors import ReadError
 from recon.model.sql import Connection, Steps, bind
 from recon.sources import decoding
 from recon.sources.bank import bai2, camt053, mt940, ofx
@@ -46,7 +46,7 @@ def read(con: Connection, request: Request) -> Reading:
         entries, covered = line_up(statements)
     except Defect as defect:
         where = f", line {defect.line}" if defect.line else ""
-        raise InputError(f"{request.name}{where}: {defect}") from None
+        raise ReadError(f"{request.name}{where}: {defect}", defect.wants) from None
     with _registered(con, list(entries.items())):
         copy = f"COPY ({identified('statement_entries')}) TO $out (FORMAT parquet)"
         con.execute(copy, {"out": str(request.out)})

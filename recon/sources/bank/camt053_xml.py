@@ -100,10 +100,13 @@ class _Flattener:
                 error.lineno + self.skipped_lines,
                 f"it is not valid XML: {problem}. Download it again or, if it is not in the "
                 "encoding that it declares, set encoding under [bank] in recon.toml.",
+                wants="encoding",
             ) from None
         except (LookupError, ValueError):
             raise Defect(
-                1, "its declared encoding is unknown. Set encoding under [bank] in recon.toml."
+                1,
+                "its declared encoding is unknown. Set encoding under [bank] in recon.toml.",
+                wants="encoding",
             ) from None
 
     def _doctype(self, *_: object) -> None:

@@ -143,7 +143,9 @@ def _entry(line: int, fields: Fields, head: Fields, options: ReadOptions) -> Ent
     # Under ORIGCURRENCY, CURSYM names a currency that the amount was already converted from.
     code = ("CURRENCY" in fields and fields.get("CURSYM")) or head.get("CURDEF") or options.currency
     if not code:
-        raise Defect(line, "it names no currency. Set currency under [bank] in recon.toml.")
+        raise Defect(
+            line, "it names no currency. Set currency under [bank] in recon.toml.", wants="currency"
+        )
     currency = known_currency(line, code)
     return Entry(
         line,
@@ -194,6 +196,7 @@ def _amount(line: int, text: str, currency: str, decimal_mark: str | None) -> in
                 line,
                 f"the mark in {shown(text)} may be for decimals or for thousands. "
                 'Set decimal_mark = "." or "," under [bank] in recon.toml.',
+                wants="decimal_mark",
             )
         if decimal_mark not in (None, mark):
             text = text.replace(mark, "")

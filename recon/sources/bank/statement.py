@@ -16,9 +16,9 @@ AGAIN = "Download the statement again, and leave it unedited."
 class Defect(Exception):
     """What is wrong with a file, and on which line. ``read`` adds the file's name."""
 
-    def __init__(self, line: int | None, problem: str) -> None:
+    def __init__(self, line: int | None, problem: str, wants: str | None = None) -> None:
         super().__init__(problem)
-        self.line = line
+        self.line, self.wants = line, wants
 
     @classmethod
     def too_many(cls, line: int) -> "Defect":

@@ -32,7 +32,11 @@ def numbered_lines(request: Request, chars_max: int) -> Iterator[tuple[int, str]
 
 def refuse_zero_bytes(line: int, text: str) -> None:
     if "\0" in text:
-        raise Defect(line, f"it holds zero bytes: it is damaged, or UTF-16. {_SET_ENCODING}")
+        raise Defect(
+            line,
+            f"it holds zero bytes: it is damaged, or UTF-16. {_SET_ENCODING}",
+            wants="encoding",
+        )
 
 
 def too_long(line: int, what: str, chars_max: int = FIELD_CHARS_MAX) -> Defect:
