@@ -33,9 +33,14 @@ class Facts:
 
 def hold_case_rows(result: Result) -> None:
     """Tables ``case_entries`` and ``case_lines``: the rows of every case's story, in memory."""
-    if not result.con.execute("FROM duckdb_tables WHERE table_name = 'case_lines'").fetchall():
+    if not _has_table(result.con, "case_lines"):
         _ask_cases(result.con, "cases")
         _find_rows(result, "case")
+
+
+def hold_case_words(result: Result) -> None:
+    """Table ``case_words``. Wording one case takes as long as all the rest of its story."""
+    result.worded().execute("CREATE TABLE IF NOT EXISTS case_words AS FROM worded(cases)")
 
 
 def gather(result: Result, asked: str) -> Facts:
@@ -43,10 +48,14 @@ def gather(result: Result, asked: str) -> Facts:
     result.snapshot.check_ahead(SIDES, rows=True)
     con = result.with_pairs()
     bind(con, asked=asked.strip(), most=MOST_ROWS)
-    if not _ask_cases(con, "cases WHERE break_id = getvariable('asked')"):
-        _ask_by_name(result, asked.strip())
-    _find_rows(result, "story")
-    sql.run(con, "story/rows")
+    # A decision changes no story's rows, and the story is told again after each.
+    if not con.execute("SELECT getvariable('gathered') = getvariable('asked')").fetchall()[0][0]:
+        if not _ask_cases(con, "cases WHERE break_id = getvariable('asked')"):
+            _ask_by_name(result, asked.strip())
+        _find_rows(result, "story")
+        sql.run(con, "story/rows")
+        _word_cases(con)
+        bind(con, gathered=asked.strip())
     result.tables.rows("bank", "stored_bank")
 
     def first(table: str) -> list[Row]:
@@ -84,7 +93,23 @@ def gather(result: Result, asked: str) -> Facts:
     )
 
 
+def _has_table(con: Connection, name: str) -> bool:
+    return bool(con.execute("FROM duckdb_tables WHERE table_name = ?", [name]).fetchall())
+
+
+def _word_cases(con: Connection) -> None:
+    """Table ``story_words``."""
+    source, lacking = (
+        "worded(story_cases)",
+        "FROM story_cases ANTI JOIN case_words USING (break_id)",
+    )
+    if _has_table(con, "case_words") and not con.execute(lacking).fetchall():
+        source = "case_words SEMI JOIN story_cases USING (break_id)"
+    con.execute(f"CREATE OR REPLACE TABLE story_words AS FROM {source}")
+
+
 def _ask_cases(con: Connection, source: str) -> bool:
+    con.execute("RESET VARIABLE gathered")
     [(count,)] = con.execute(f"CREATE OR REPLACE TABLE asked_cases AS FROM {source}").fetchall()
     sql.run(con, "story/of_cases")
     return bool(count)

@@ -57,7 +57,7 @@ class Options:
     def settleable(self) -> list[str]:
         """Those that can be accepted or written off."""
         free = (case for case in self._cases if case.break_id not in self._taken)
-        return [case.break_id for case in free if case.bucket != rules.BANK_LINE]
+        return [case.break_id for case in free if rules.is_settleable(case.bucket)]
 
     @cached_property
     def adjustable(self) -> list[str]:

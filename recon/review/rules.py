@@ -46,8 +46,12 @@ def check_match(cases: Sequence[Case], remainder: str | None) -> None:
             )
 
 
+def is_settleable(bucket: str) -> bool:
+    return bucket != BANK_LINE
+
+
 def check_settle(cases: Sequence[Case]) -> None:
-    if any(case.bucket == BANK_LINE for case in cases):
+    if not all(is_settleable(case.bucket) for case in cases):
         raise InputError("A bank line that is no payout is no break. Match it to one, or leave it.")
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 from recon.api.fee_audit import NO_SCHEDULE
+from recon.review.rules import is_settleable
 from recon.views.workbench import closing, detail, figures, overview, queue
 from recon.views.workbench.reader import Paged, Query, Reader
 from recon.views.workbench.state import PAGE_ROWS, State
@@ -66,7 +67,9 @@ def _detail(at: Sources, id: str) -> Context:
     is_walked = [place.page for place in at.state.trail] == ["queue", "detail"]
     found["position"] = at.state.walk.index(id) if is_walked and id in at.state.walk else None
     if found["case"] and not found["case"]["outcome"]:
-        found["options"] = at.desk.options(id)
+        found["can_settle"] = not found["case"]["pending"] and is_settleable(
+            found["case"]["bucket"]
+        )
         found["legs"] = at.desk.adjustments(id).to_dicts()
         found["suggestions"] = at.desk.suggestions(id).head(_MOST_SUGGESTIONS).to_dicts()
     return found

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any
 
 from recon.api import Run
-from recon.matching.story import MOST_ROWS, hold_case_rows
+from recon.matching.story import MOST_ROWS, hold_case_rows, hold_case_words
 from recon.model.buckets import BUCKETS, label_of
 from recon.model.sql import Steps, bind_rows, create_table, records
 from recon.views.workbench.state import PAGE_ROWS
@@ -104,6 +104,7 @@ class Reader:
     def need_words(self) -> None:
         """Table ``worded_cases``. Decisions are joined to it when it is read, so it stays true."""
         if "words" not in self._made:
+            hold_case_words(self.run.result)
             steps.run(self.con, "worded_cases")
             self._made.add("words")
 

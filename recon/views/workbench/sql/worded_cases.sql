@@ -10,4 +10,4 @@ SELECT
     major(difference, currency) AS size,
     major(ledger_amount, currency) AS ledger_size,
     major(gateway_amount, gateway_currency) AS gateway_size
-FROM worded(cases) JOIN (SELECT break_id, follows FROM cases) USING (break_id);
+FROM case_words JOIN (SELECT break_id, follows FROM cases) USING (break_id);
