@@ -82,8 +82,12 @@ def run_notebook(folder, name, *, env=None, dark=False, width=1400, height=1400)
     JupyterLab saves as it goes, so pass a copy of the notebook. ``env`` reaches the kernel.
     """
     size = {"width": width, "height": height}
+    settings = {
+        "apputils-extension/themes": {"theme": f"JupyterLab {'Dark' if dark else 'Light'}"},
+        "notebook-extension/tracker": {"windowingMode": "none"},  # every cell is in the page
+    }
     with _lab(
-        ["jupyterlab", "--ip=127.0.0.1"], folder, f"lab/tree/{name}", env, dark, size
+        ["jupyterlab", "--ip=127.0.0.1"], folder, f"lab/tree/{name}", env, size, settings
     ) as page:
         page.wait_for_function(KERNEL_IDLE)
         page.evaluate("() => jupyterapp.shell.collapseLeft()")
@@ -94,11 +98,11 @@ def run_notebook(folder, name, *, env=None, dark=False, width=1400, height=1400)
 
 def recon_lab(book, *, env=None, width=1100, height=800):
     """The page as `recon lab` opens it, sidebar and all. Nothing is run from here."""
-    return _lab(["recon", "lab"], book, "", env, False, {"width": width, "height": height})
+    return _lab(["recon", "lab"], book, "", env, {"width": width, "height": height}, {})
 
 
 @contextmanager
-def _lab(program, folder, path, env, dark, size):
+def _lab(program, folder, path, env, size, settings):
     port, token = free_port(), secrets.token_hex(16)
     command = [
         *(sys.executable, "-m", *program, "--no-browser", "--allow-root"),
@@ -109,20 +113,16 @@ def _lab(program, folder, path, env, dark, size):
         "--LabApp.extension_manager=readonly",
     ]
     with tempfile.TemporaryDirectory() as home, chromium_page(**size) as page:
-        environment = os.environ | _private_home(Path(home), dark) | (env or {})
+        environment = os.environ | _private_home(Path(home), settings) | (env or {})
         with server(command, port, cwd=folder, env=environment):
             page.goto(f"http://127.0.0.1:{port}/{path}?token={token}")
             yield page
 
 
-def _private_home(home, dark):
-    """Settings of its own: no news or update requests, and every cell in the page."""
-    settings = {
-        "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
-        "apputils-extension/themes": {"theme": f"JupyterLab {'Dark' if dark else 'Light'}"},
-        "notebook-extension/tracker": {"windowingMode": "none"},
-    }
-    for name, values in settings.items():
+def _private_home(home, settings):
+    """Settings of its own, with no news or update requests."""
+    quiet = {"apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False}}
+    for name, values in (quiet | settings).items():
         path = home / "settings" / "@jupyterlab" / f"{name}.jupyterlab-settings"
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(json.dumps(values))
