@@ -8,6 +8,7 @@ from typing import Any
 
 from recon.api.page import as_text, counted
 from recon.matching.stored import Alert
+from recon.model.buckets import label_of
 from recon.model.errors import InputError
 from recon.model.money import format_money
 from recon.sync import environment
@@ -92,10 +93,14 @@ def _headline(news: News) -> str:
 
 
 def _lines(news: News) -> Iterator[str]:
+    cleared = [
+        label_of(alert["kind"]) + about.removeprefix(alert["kind"])
+        for about, alert in news.cleared.alerts.items()
+    ]
     sections = {
-        "New alerts": [f"{a['kind']}: {a['message']}" for a in news.new.alerts.values()],
+        "New alerts": [f"{label_of(a['kind'])}: {a['message']}" for a in news.new.alerts.values()],
         "New breaks": list(map(break_line, news.new.breaks.values())),
-        "Cleared": [*news.cleared.alerts, *map(break_line, news.cleared.breaks.values())],
+        "Cleared": [*cleared, *map(break_line, news.cleared.breaks.values())],
     }
     for title, lines in sections.items():
         if lines:
@@ -110,7 +115,7 @@ def break_line(row: dict[str, Any]) -> str:
     amount = format_money(row["difference"], row["currency"]) if has_amount else None
     gateway = None if row["gateway"] == "default" else row["gateway"]
     reference = (row["external_ref"] or row["break_id"])[:100]
-    return f"{reference}: {', '.join(filter(None, (row['bucket'], amount, gateway)))}"
+    return f"{reference}: {', '.join(filter(None, (label_of(row['bucket']), amount, gateway)))}"
 
 
 def _inert(text: str) -> str:

@@ -30,7 +30,7 @@ def test_a_night_from_files_to_report_and_message(tmp_path, chat, real_report):
     assert said["report"].endswith("discrepancy_report.html")
     assert "ch_2" in page and "$BANK_URL is not set" in page
     (message,) = chat.messages
-    assert "ch_2: amount_mismatch, 1.00 USD" in message["message"]
+    assert "ch_2: Amount mismatch, 1.00 USD" in message["message"]
     assert "[bank] source $BANK_URL" in message["message"]
     assert_kept_out("T0KEN", book, said, message)
 

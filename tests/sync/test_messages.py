@@ -27,8 +27,8 @@ def test_a_break_is_told_when_it_comes_and_when_it_clears(book, chat):
     sale(book, 2)
     assert call(book, "sync", "--as-of", DAY)["cleared_breaks"][0]["external_ref"] == "ch_2"
     assert [(m["title"], m["message"]) for m in chat.messages] == [
-        ("Acme: 1 new break", "New breaks:\n- ch_2: missing_in_gateway, 29.00 USD"),
-        ("Acme: 1 cleared break", "Cleared:\n- ch_2: missing_in_gateway, 29.00 USD"),
+        ("Acme: 1 new break", "New breaks:\n- ch_2: Missing in gateway, 29.00 USD"),
+        ("Acme: 1 cleared break", "Cleared:\n- ch_2: Missing in gateway, 29.00 USD"),
     ]
 
 
@@ -48,7 +48,7 @@ def test_one_feed_that_falls_behind_as_another_catches_up_is_news(book, chat):
     sale(book, 3, booked=None, day="14")
     book.sync("2026-09-22")
     assert chat.messages[1]["title"] == "Acme: 1 new alert, 1 cleared alert"
-    assert "stale_feed: The ledger" in chat.messages[1]["message"].partition("Cleared")[0]
+    assert "Stale feed: The ledger" in chat.messages[1]["message"].partition("Cleared")[0]
 
 
 def test_a_message_that_failed_goes_with_the_next_to_that_address_alone(book, chat, monkeypatch):
@@ -125,5 +125,5 @@ def test_a_run_or_report_that_fails_is_told_and_clears_nothing(book, chat, monke
     monkeypatch.setattr(notebooks_report, "write_report", refuse)
     assert book.sync(DAY).new_breaks == []
     assert chat.messages[2]["message"] == (
-        "New alerts:\n- report_failed: No room.\nCleared:\n- run_failed: the run"
+        "New alerts:\n- Report failed: No room.\nCleared:\n- Run failed: the run"
     )
