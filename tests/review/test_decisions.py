@@ -336,3 +336,11 @@ def test_a_rejection_is_told_from_an_undoing(tmp_path):
         pending = desk.write_off(ids(desk, "a"), "Lost")
         assert book.review(who, END).undo(pending).summary == f"{verb} decision {pending.number}"
         assert book.decisions.filter(decision=pending.number)["status"].item() == status
+
+
+def test_a_match_stands_as_of_a_day_between_its_items(tmp_path):
+    book = new_book(tmp_path, "", "t1 a 01 clearing +900 revenue -900", "l1 b 20 charge +900")
+    desk = open_desk(book)
+    desk.match(ids(desk, "a", "b"), "A typo")
+    earlier = book.review("Ana", as_of="2026-09-10")
+    assert earlier.run.sql("SELECT status FROM decisions").rows() == [("standing",)]

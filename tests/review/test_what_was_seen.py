@@ -144,7 +144,7 @@ def test_refresh_takes_in_a_newer_run_on_the_same_rows(book):
 def test_an_export_follows_the_book_and_says_that_it_has_changed(book, tmp_path):
     def export(*options):
         arguments = ["export", "breaks", str(tmp_path / "b.csv"), "--book", str(book.folder)]
-        return CliRunner().invoke(main, [*arguments, *options]).output
+        return CliRunner().invoke(main, [*arguments, *options]).stdout
 
     book.reconcile(END)
     assert "Wrote 3 rows" in (said := export()) and "changed" not in said

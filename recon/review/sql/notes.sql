@@ -37,8 +37,8 @@ CREATE OR REPLACE VIEW unsettled_cases AS
 FROM decision_cases
 SEMI JOIN (FROM rulings ANTI JOIN decided USING (break_id, decision) WHERE outcome <> 'adjusted')
     USING (decision, part)
--- A run as of an earlier time has nothing to say about later items.
-QUALIFY min(occurred_at) OVER (PARTITION BY decision, part) <= getvariable('as_of');
+-- A run as of an earlier time has nothing to say about a match that has later items.
+QUALIFY max(occurred_at) OVER (PARTITION BY decision, part) <= getvariable('as_of');
 
 -- One row a part of a decision that no longer holds.
 CREATE OR REPLACE VIEW lapses AS
