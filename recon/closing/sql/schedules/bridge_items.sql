@@ -58,7 +58,8 @@ counterparts(break_id, rank, day) AS (
     FROM end_rows AS was JOIN outcomes AS later USING (gateway, ref)
     WHERE later.side <> was.side
     UNION ALL
-    SELECT break_id, 2, day FROM end_rows JOIN later_lines USING (gateway, ref) WHERE side = 'ledger'
+    SELECT break_id, 2, day
+    FROM end_rows JOIN later_lines USING (gateway, ref) WHERE side = 'ledger'
     UNION ALL
     SELECT break_id, 3, day FROM end_rows JOIN later_entries USING (gateway, id)
     UNION ALL

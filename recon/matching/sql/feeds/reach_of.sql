@@ -1,5 +1,5 @@
--- To which day do a feed's rows reach? `days` has feed, day and rows. A row that is alone on its day
--- and far past the one before, by the feed's own rhythm, may be misdated, so it does not count.
+-- To which day do a feed's rows reach? `days` has feed, day and rows. A row that is alone on its
+-- day and far past the one before, by the feed's own rhythm, may be misdated, so it does not count.
 CREATE MACRO reach_of(days) AS TABLE
 WITH spaced AS (
     SELECT *, day - lag(day) OVER (PARTITION BY feed ORDER BY day) AS gap FROM query_table(days)

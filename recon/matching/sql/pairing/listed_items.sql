@@ -68,7 +68,7 @@ line_items AS NOT MATERIALIZED (
             AND line.day + getvariable('payout_days') < least(getvariable('today'), gateway_reach)
                 AS is_left_behind,
         CASE WHEN is_left_behind THEN 'in no payout' WHEN NOT is_summary THEN id END AS id,
-        -- Where the ledger has the reference only in the currency that was paid, so is the line read.
+        -- A line is read in the currency that was paid, if the ledger has it only in that.
         (
             NOT is_summary AND kind <> 'fee' AND booked_in.currency = original_currency
             AND original_currency <> line.currency AND original_amount IS NOT NULL

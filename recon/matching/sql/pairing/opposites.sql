@@ -9,7 +9,8 @@ LEFT JOIN (
     SELECT 'gateway' AS side, row_id, true AS refunds_its_reference
     FROM reported_lines WHERE kind = 'refund' AND gross < 0 AND coalesce(original_ref, ref) = ref
 ) USING (side, row_id)
-WHERE (gross <> 0 OR folded) AND NOT is_summary AND (NOT is_unpairable OR counterpart_ref IS NOT NULL)
+WHERE (gross <> 0 OR folded) AND NOT is_summary
+    AND (NOT is_unpairable OR counterpart_ref IS NOT NULL)
 GROUP BY gateway, coalesce(counterpart_ref, ref), currency
 HAVING count(*) = 2 AND min(side) <> max(side) AND min(way) = -max(way)
     AND count(refunds_its_reference) = 0

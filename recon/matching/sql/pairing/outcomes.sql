@@ -30,7 +30,8 @@ groups AS (
 by_reference AS (
     SELECT gateway, ref, payout_id AS home_payout, day AS home_day
     FROM gross_items
-    WHERE side = 'gateway' AND ref IN (SELECT ref FROM gross_items WHERE side = 'ledger' AND fee <> 0)
+    WHERE side = 'gateway'
+        AND ref IN (SELECT ref FROM gross_items WHERE side = 'ledger' AND fee <> 0)
     QUALIFY row_number() OVER (
         PARTITION BY gateway, ref ORDER BY gross <> 0, "at", payout_id, id
     ) = 1

@@ -1,7 +1,8 @@
 -- What do the pairs come to? One row a gateway, currency, payout, pair of days and residue; or one
 -- row a reference that has a row in no pair. The references in `skipped` are left out.
 CREATE MACRO sums_of(movements, lines, skipped) AS TABLE
-WITH taken_movements AS (FROM query_table(movements) ANTI JOIN query_table(skipped) USING (ref_hash)),
+WITH
+taken_movements AS (FROM query_table(movements) ANTI JOIN query_table(skipped) USING (ref_hash)),
 taken_lines AS (FROM query_table(lines) ANTI JOIN query_table(skipped) USING (ref_hash))
 
 SELECT

@@ -7,7 +7,7 @@ SELECT
     sum(amount)::text AS total,
     sum(('x' || left(md5(convert_to(concat_ws(
         chr(31), ledger_entry_id, transaction_id, account, amount, currency,
-        coalesce(external_ref, ''), (extract(epoch FROM occurred_at) * 1000000)::bigint,
+        coalesce(external_ref, ''), (extract(EPOCH FROM occurred_at) * 1000000)::bigint,
         coalesce(corrects, ''), coalesce(memo, '')
     ), 'UTF8')), 15))::bit(60)::bigint)::text AS digest
 FROM entries
