@@ -235,7 +235,7 @@ _STEPS = [
     Step("causes/ranked_breaks", "payout_sums raised"),
     Step("causes/effects", "open_items outcomes ranked_breaks unexplained"),
     Step("causes/traces", "effects gateway_payouts ranked_breaks reported_lines"),
-    Step("causes/symptoms", "fee_groups gateways line_totals ranked_breaks"),
+    Step("causes/symptoms", "effects fee_groups line_totals ranked_breaks"),
     Step("causes/no_consequences", "", "view"),
     Step("causes/consequences", "effects gateway_payouts gateways ranked_breaks symptoms traces",
          only_with="ranked_breaks", otherwise="no_consequences"),

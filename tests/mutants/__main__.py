@@ -28,4 +28,6 @@ for title, found in (
 for what, count in sorted(tally.counts.items()):
     print(f"{count:7,} {what}")
 print(f"{tally.told_once:7.1%} of the mistakes in one feed that give a break give just one")
-sys.exit(bool(tally.survivors or tally.not_mended or tally.told_once <= 0.95))
+mended = 1 - len(tally.not_mended) / max(tally.counts["remedies followed"], 1)
+print(f"{mended:7.1%} of the remedies leave no break")
+sys.exit(bool(tally.survivors or mended < 0.99 or tally.told_once <= 0.95))

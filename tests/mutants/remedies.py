@@ -13,7 +13,8 @@ from tests.mutants.styles import negated
 def remedied(mutant, verdict):
     """The books with the entry that `recon adjust` proposes, or else the one that is described."""
     entries = verdict.adjustments or _by_hand(mutant, verdict.breaks[0]["bucket"])
-    if verdict.adjustments and mutant.mistake == "date: 2062":  # as its alert says
+    is_stray = any(found["bucket"] == "missing_in_gateway" for found in verdict.breaks)
+    if verdict.adjustments and (is_stray or mutant.mistake == "date: 2062"):  # or its alert says so
         entries = [*entries, _reversal(*mutant.wrong)]
     return replace(mutant.books, ledger=[*mutant.books.ledger, *entries])
 

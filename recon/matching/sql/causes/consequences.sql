@@ -20,8 +20,8 @@ links AS (
             trace <> 'journal' OR own.currency <> cause.currency
             OR abs(own.day - cause.day) > max_lag_days
         )
-    QUALIFY trace IN ('payout', 'moved fees', 'unlisted', 'event', 'conversion', 'hold', 'transfer')
-        OR dense_rank() OVER (
+    QUALIFY trace IN ('payout', 'transfer', 'moved fees', 'payout fees', 'event', 'conversion')
+        OR trace = 'hold' OR dense_rank() OVER (
             PARTITION BY cause.rank, trace, own.currency, own.bucket ORDER BY own.rank
         ) = 1
     UNION ALL

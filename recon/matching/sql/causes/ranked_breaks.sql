@@ -21,6 +21,7 @@ SELECT *, row_number() OVER (ORDER BY CASE
     WHEN bucket = 'missing_payout' THEN 3
     WHEN bucket = 'hold_mismatch' THEN 2
     WHEN kind = 'adjustment' AND bucket = 'missing_in_ledger' THEN 1
+    WHEN kind = 'fee' THEN 1
     ELSE 0
 END, ledger_amount IS NULL, occurred_at, currency, break_id) AS rank
 FROM described

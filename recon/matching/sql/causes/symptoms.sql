@@ -35,7 +35,10 @@ symptoms(break_id, trace, place, amount, days) AS (
     SELECT break_id, 'misfiled fees', currency, difference, 14
     FROM fees
     WHERE ledger_amount = 0 OR (gateway, currency, -difference) IN (
-        SELECT (feed, currency, fee) FROM line_totals WHERE kind = 'fee'
+        SELECT (feed, currency, sum(fee))
+        FROM (SELECT *, kind = 'fee' AS is_fee_line, last_day(day) AS month FROM line_totals)
+        GROUP BY feed, currency, is_fee_line, GROUPING SETS ((payout_id), (month), (day))
+        HAVING is_fee_line OR grouping(day) = 1
     )
     UNION ALL
     SELECT break_id, 'whole fees', '', difference, NULL
@@ -43,14 +46,17 @@ symptoms(break_id, trace, place, amount, days) AS (
     UNION ALL
     SELECT break_id, 'any fees', '', difference, NULL FROM fees
     UNION ALL
-    SELECT break_id, 'unlisted', '', 0, 45
+    SELECT break_id, 'payout fees', '', 0, 45
     FROM fees
     WHERE detail = 'month' AND gateway IN (
         SELECT gateway FROM fee_groups WHERE basis = 'month' AND with_payouts <> 0
-    ) AND gateway IN (SELECT name FROM gateways WHERE fees_booked = 'payout')
+    )
     UNION ALL
     SELECT break_id, 'event', external_ref, 0, NULL
     FROM ranked_breaks WHERE bucket = 'over_refund' OR kind = 'adjustment'
+    UNION ALL
+    SELECT break_id, 'dates', external_ref, 0, NULL
+    FROM ranked_breaks WHERE bucket = 'misdated' AND kind = 'fee'
     UNION ALL
     SELECT break_id, 'conversion', unnest([day::VARCHAR, external_ref]), 0, NULL
     FROM ranked_breaks WHERE kind = 'conversion'
@@ -58,8 +64,9 @@ symptoms(break_id, trace, place, amount, days) AS (
     SELECT break_id, 'hold', currency, unnest([0, abs(difference)]), NULL
     FROM ranked_breaks WHERE bucket = 'hold_mismatch'
     UNION ALL
-    SELECT break_id, 'journal', '', difference, NULL
-    FROM ranked_breaks WHERE in_summary AND kind = 'summary'
+    SELECT break_id, 'journal', '', unnest([difference, difference - held]), NULL
+    FROM ranked_breaks JOIN effects USING (break_id)
+    WHERE in_summary AND kind = 'summary'
     UNION ALL
     SELECT break_id, 'unbanked', '', difference, 7
     FROM ranked_breaks WHERE bucket = 'missing_in_ledger' AND kind = 'payout'

@@ -50,14 +50,16 @@ traces(break_id, trace, place, amount) AS (
     SELECT break_id, 'any fees', '', -difference
     FROM fees WHERE 0 IN (ledger_amount, gateway_amount)
     UNION ALL
-    -- Fees booked with payouts that list no lines are judged by those payouts.
-    SELECT break_id, 'unlisted', '', 0
+    -- Fees that are booked with payouts, but compared by month, are off while a payout is.
+    SELECT break_id, 'payout fees', '', 0
     FROM ranked_breaks WHERE kind = 'payout' OR is_gap
     UNION ALL
     -- Rows of one event.
     SELECT break_id, 'event', ref, 0
     FROM items
     WHERE NOT in_summary AND bucket NOT IN ('duplicate_entry', 'fee_netted', 'fx_difference')
+    UNION ALL
+    SELECT break_id, 'dates', external_ref, 0 FROM ranked_breaks WHERE bucket = 'misdated'
     UNION ALL
     SELECT break_id, 'conversion', unnest([day::VARCHAR, external_ref]), 0
     FROM ranked_breaks WHERE kind = 'conversion'

@@ -16,7 +16,11 @@ suspects AS (
     -- A line's fee, booked under the line's reference to an account that is no fee account.
     SELECT break_id, item.gateway, item.currency, difference AS amount, line.payout_id, line.day
     FROM unsettled AS item
-    JOIN reported_lines AS line
+    JOIN (
+        SELECT gateway, ref, payout_id, day, sum(fee) AS fee
+        FROM reported_lines WHERE ref IN (SELECT external_ref FROM unsettled)
+        GROUP BY gateway, ref, payout_id, day, ROLLUP (row_id)
+    ) AS line
         ON line.gateway = item.gateway AND line.ref = item.external_ref AND line.fee = -difference
     WHERE ledger_amount IS NOT NULL
     UNION ALL

@@ -9,8 +9,11 @@ nearest AS (
         min(line.id) AS line_id, min(entry.day) AS booked_on, min(line.day) AS reported_on,
         min(part_of(entry.row_id)) AS part
     FROM entries AS entry
-    JOIN reported_lines AS line USING (gateway, ref)
-    WHERE line.kind = 'fee' OR (line.fee <> 0 AND entry.fee = line.fee)
+    JOIN (
+        SELECT *, sum(fee) OVER (PARTITION BY gateway, ref) AS all_fees
+        FROM reported_lines SEMI JOIN entries USING (gateway, ref)
+    ) AS line USING (gateway, ref)
+    WHERE line.kind = 'fee' OR (line.fee <> 0 AND entry.fee IN (line.fee, all_fees))
     GROUP BY gateway, ref
 )
 

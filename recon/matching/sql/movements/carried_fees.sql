@@ -6,13 +6,16 @@ WITH brought AS (
     SELECT no, movement.gateway, movement.currency, min(earlier.day) AS day
     FROM booked_movements AS movement
     JOIN gateways ON gateway = name
-    JOIN filed_legs AS leg
+    JOIN (
+        SELECT owner, gateway, ref, account, currency, sum(amount) AS amount
+        FROM filed_legs WHERE role = 'other' GROUP BY ALL
+    ) AS leg
         ON leg.owner = movement.transaction_id AND leg.gateway = movement.gateway
         AND leg.currency = movement.currency AND leg.ref IS NOT DISTINCT FROM movement.ref
     JOIN ledger_totals AS earlier
         ON earlier.account = leg.account AND earlier.currency = leg.currency
-        AND -leg.amount IN (earlier.debits, earlier.credits)
-    WHERE match_by = 'payout' AND role = 'other' AND NOT is_banked AND EXISTS (
+        AND -leg.amount IN (earlier.debits, earlier.credits, earlier.debits + earlier.credits)
+    WHERE match_by = 'payout' AND leg.amount <> 0 AND NOT is_banked AND EXISTS (
         FROM reported_payouts AS payout
         WHERE payout.gateway = movement.gateway AND payout.currency = movement.currency
             AND earlier.day BETWEEN first_day AND last_day(first_day)

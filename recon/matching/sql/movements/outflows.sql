@@ -16,7 +16,9 @@ WHERE gross < 0
     AND NOT EXISTS (
         FROM reported_lines AS line
         WHERE line.gateway = movement.gateway AND line.ref = movement.ref
-            AND line.gross = movement.gross
+            AND movement.gross IN (
+                line.gross, if(line.kind IN ('refund', 'dispute'), line.gross - line.fee, 0)
+            )
     )
     AND (gateway NOT IN getvariable('amount_gateways') OR is_banked OR NOT EXISTS (
         FROM reported_lines AS line

@@ -3,7 +3,8 @@
 --
 -- A payout or a hold is often booked under a journal number. With no equal in its window it takes
 -- the only movement there that differs just in sign, currency or account; else the only one that
--- differs just in its date, and by too much; else, for a payout, the only other transfer there.
+-- differs just in its date, and by too much; else the only other transfer there, or for a hold the
+-- only entry of its day with a slip in its amount.
 WITH overdue AS (
     SELECT item.*, max_lag_days, (
         item.kind = 'payout' OR row_id IN (SELECT row_id FROM failed_payouts) AND side = 'gateway'
@@ -24,7 +25,7 @@ both_sides AS (
 lines AS MATERIALIZED (
     FROM overdue ANTI JOIN both_sides USING (gateway, ref)
     WHERE side = 'gateway' AND (is_transfer OR kind = 'hold') AND ref IS NOT NULL
-    QUALIFY row_number() OVER (PARTITION BY gateway, ref ORDER BY "at", id) = 1
+    QUALIFY row_number() OVER (PARTITION BY gateway, ref, currency ORDER BY "at", id) = 1
 ),
 
 entries AS MATERIALIZED (
@@ -48,6 +49,12 @@ candidates AS (
     FROM (FROM lines WHERE is_transfer) AS line
     JOIN (FROM entries WHERE is_transfer) AS entry USING (gateway, currency)
     WHERE entry.day BETWEEN least(line.day, line.earliest) AND line.due
+    UNION ALL
+    SELECT entry.no, line.no, line.ref, 3
+    FROM (FROM lines WHERE NOT is_transfer) AS line
+    JOIN (FROM entries WHERE NOT is_transfer) AS entry USING (gateway, currency, day)
+    WHERE abs(entry.gross::HUGEINT - line.gross) < abs(line.gross) // 10
+        OR entry.gross = line.gross::HUGEINT * 100 OR line.gross = entry.gross::HUGEINT * 100
 ),
 
 best AS (
