@@ -17,7 +17,7 @@ def test_correct_books_raise_nothing(name):
     assert (verdict.breaks, verdict.alerts) == ([], [])
 
 
-@pytest.mark.parametrize("day", [17, 29])
+@pytest.mark.parametrize("day", [16, 29])
 def test_nor_do_they_half_way(day):
     books = correct_books(STYLES["fees beside the payout, fee lines apart"], 1)
     (verdict,) = judge([up_to(books, on(day))], on(day))

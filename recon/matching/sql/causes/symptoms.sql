@@ -46,7 +46,7 @@ symptoms(break_id, trace, place, amount, days) AS (
     UNION ALL
     SELECT break_id, 'any fees', '', difference, NULL FROM fees
     UNION ALL
-    SELECT break_id, 'payout fees', '', 0, 45
+    SELECT break_id, 'payout fees', currency, 0, 45
     FROM fees
     WHERE detail = 'month' AND gateway IN (
         SELECT gateway FROM fee_groups WHERE basis = 'month' AND with_payouts <> 0

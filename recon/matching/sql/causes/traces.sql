@@ -51,7 +51,7 @@ traces(break_id, trace, place, amount) AS (
     FROM fees WHERE 0 IN (ledger_amount, gateway_amount)
     UNION ALL
     -- Fees that are booked with payouts, but compared by month, are off while a payout is.
-    SELECT break_id, 'payout fees', '', 0
+    SELECT break_id, 'payout fees', unnest([currency, detail]), 0
     FROM ranked_breaks WHERE kind = 'payout' OR is_gap
     UNION ALL
     -- Rows of one event.

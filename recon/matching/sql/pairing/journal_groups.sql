@@ -71,22 +71,22 @@ by_amount AS MATERIALIZED (
     FROM (FROM near UNION ALL FROM unique_pairs(far_parts, far_offers)) JOIN parts ON want_no = no
 ),
 
+-- A journal is dated by its payout, or by its first or last line, or else near them.
 by_date AS (
-    SELECT
-        lot AS gateway, currency, dated AS day,
-        coalesce(sole(if(is_paid, payout_id, NULL)), sole(payout_id)) AS payout_id
-    FROM (
-        SELECT *, unnest([day, arrives_on, begins, ends, last_day(begins)]) AS dated,
-            dated IN (day, arrives_on) AS is_paid
-        FROM parts AS part
-        WHERE NOT EXISTS (
+    SELECT lot AS gateway, currency, dated AS day, coalesce(
+        sole(if(dated IN (part.day, arrives_on), payout_id, NULL)),
+        sole(if(dated IN (begins, ends), payout_id, NULL)),
+        sole(payout_id)
+    ) AS payout_id
+    FROM parts AS part
+    JOIN (SELECT DISTINCT lot, currency, day AS dated FROM offers) USING (lot, currency)
+    WHERE dated BETWEEN least(begins - 6, part.day) AND greatest(part.day, arrives_on)
+        AND NOT EXISTS (
             FROM by_amount AS taken
             WHERE taken.lot = part.lot AND taken.currency = part.currency
                 AND taken.payout_id = part.payout_id
                 AND (taken.is_whole OR part.is_whole OR taken.begins = part.begins)
         )
-    )
-    WHERE dated <= greatest(day, arrives_on)
     GROUP BY ALL
 )
 
