@@ -239,7 +239,7 @@ _STEPS = [
     Step("causes/no_consequences", "", "view"),
     Step("causes/consequences", "effects gateway_payouts gateways ranked_breaks symptoms traces",
          only_with="ranked_breaks", otherwise="no_consequences"),
-    Step("checks/cases", "consequences raised"),
+    Step("checks/cases", "consequences raised", only_with="consequences", otherwise="raised"),
     Step("checks/proof", "balances bridge_parts cases known_buckets line_totals outcomes", "query"),
 
     # What a run shows. The views follow people's decisions

@@ -54,3 +54,11 @@ def test_a_return_with_no_deposit_does_not_pass():
     lines = PAID + "\nla txn_a 08 adjustment +3783 of=po_1"
     run = reconcile(ledger, lines, RENT + "07 -3783 RETURN po_1", **LATE)
     assert breaks(run) == [("bank_mismatch", "po_1", 3783)]
+
+
+@pytest.mark.parametrize(("others", "is_listed"), [(23, False), (24, True)])
+def test_in_a_month_of_many_breaks_none_follows_from_another(others, is_listed):
+    strays = "".join(f"s{n} x{n} 01 clearing +{n + 7} revenue -{n + 7}\n" for n in range(others))
+    found = breaks(reconcile(strays + SALES, PAID, RENT, **LATE))
+    assert ("missing_in_bank", "po_1", 3783) in [(b, r, abs(d)) for b, r, d in found]
+    assert (("missing_in_ledger", "po_1", 3783) in found) == is_listed

@@ -1,14 +1,22 @@
 -- In which order may breaks account for each other? One row a break, if there are several.
 -- What is wrong with a row comes before what that does to its payout, its deposit and its fees.
-WITH described AS (
+--
+-- Among many breaks, equal amounts are found by chance. So in a busy month each stands for itself.
+WITH breaks AS NOT MATERIALIZED (
+    SELECT *, last_day(day_of(occurred_at)) AS month FROM raised WHERE is_break
+),
+
+busy_months AS (SELECT gateway, month FROM breaks GROUP BY ALL HAVING count(*) > 25),
+
+described AS (
     SELECT
-        raised.*, day_of(occurred_at) AS day,
+        raised.* EXCLUDE (month), day_of(occurred_at) AS day,
         raised.gateway IN getvariable('summary_gateways') AS in_summary,
         -- An implied payout is the sum of its lines, so a gap in them shows against the ledger.
         bucket = 'payout_mismatch'
             OR (bucket = 'amount_mismatch' AND kind = 'payout' AND implied) IS TRUE AS is_gap
-    FROM raised LEFT JOIN payout_sums USING (gateway, currency, payout_id)
-    WHERE is_break
+    FROM (FROM breaks ANTI JOIN busy_months USING (gateway, month)) AS raised
+    LEFT JOIN payout_sums USING (gateway, currency, payout_id)
 )
 
 SELECT *, row_number() OVER (ORDER BY CASE

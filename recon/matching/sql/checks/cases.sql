@@ -1,10 +1,10 @@
 -- The cases, each with the break that it `follows` from, if it does. One row a case.
 SELECT
     raised.* REPLACE (
-        is_break AND follows IS NULL AS is_break,
+        is_break AND consequences.follows IS NULL AS is_break,
+        consequences.follows AS follows,
         coalesce(misfiled.name, detail) AS detail
-    ),
-    follows
+    )
 FROM raised
 LEFT JOIN consequences USING (break_id)
 LEFT JOIN (

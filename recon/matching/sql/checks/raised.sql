@@ -24,7 +24,8 @@ SELECT
         gateway_amount::BIGINT AS gateway_amount,
         if(bucket = 'payout_mismatch', detail, coalesce(fee_group, detail)) AS detail
     ),
-    is_break AND waits_on IS NULL AS is_break
+    is_break AND waits_on IS NULL AS is_break,
+    NULL::VARCHAR AS follows
 FROM checked
 LEFT JOIN fees USING (break_id)
 LEFT JOIN known_buckets USING (bucket)
