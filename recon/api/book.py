@@ -318,7 +318,8 @@ class Book(Page):
 
     def _with_late_changes(self, done: Ingested) -> Ingested:
         """Whoever changes a closed period hears of it then, and not at the next run."""
-        if done.table == "ledger" and (late := self.late_changes()):
+        snapshot = self.store.snapshot()
+        if done.table == "ledger" and (late := changes.late_changes(self.store, snapshot)):
             done.notes.append(late.message)
         return done
 

@@ -36,7 +36,7 @@ def read(path):
         return list(csv.DictReader(file))
 
 
-def reconcile(tmp_path, export, events, currency, as_of):
+def reconcile(tmp_path, export, events, currency, as_of, releases=()):
     """Book the events but for three faults, and hold the run and the report to exactly those."""
     dropped, wrong, *_ = (e for e in events if e.account == "revenue" and e.gross > 0)
     ghost = Event("never-paid", wrong.time, 4321)
@@ -66,11 +66,12 @@ def reconcile(tmp_path, export, events, currency, as_of):
         frames[what] = pl.read_parquet(tmp_path / f"{what}.parquet")
     assert sorted(frames["breaks"].select("bucket", "external_ref", "difference").rows()) == [
         ("amount_mismatch", wrong.ref, 1),
+        *(("hold_mismatch", ref, -amount) for ref, amount in releases),
         ("missing_in_gateway", ghost.ref, 4321),
         ("missing_in_ledger", dropped.ref, -dropped.gross),
     ]
     report = recon("report", "discrepancy_report", *book, status=3)
-    assert report["verdict"] == "3 breaks need attention"
+    assert report["verdict"] == f"{3 + len(releases)} breaks need attention"
     page = (book[1] / "reports" / "discrepancy_report.html").read_text(encoding="utf-8")
     assert all(event.ref in page for event in (dropped, wrong, ghost))
     return frames["lines"], frames["payouts"], page
@@ -137,6 +138,9 @@ def test_stripe_balance_exports(samples, tmp_path, name, scrambled, currency, de
         export.write_bytes(text)
     rows = read(export)
     as_of = "2025-02-28" if currency == "CHF" else "2023-10-31"
-    lines, payouts, _ = reconcile(tmp_path, export, list(derive(rows)), currency, as_of)
+    # The export is of one payout, so it lacks the holds of the first four releases.
+    reserves = [row for row in rows if row.get("reporting_category") == "risk_reserved_funds"]
+    releases = [(row["balance_transaction_id"], cents(row["gross"])) for row in reserves[:4]]
+    lines, payouts, _ = reconcile(tmp_path, export, list(derive(rows)), currency, as_of, releases)
     assert (lines.height, lines["amount"].sum(), lines["fee"].sum()) == totals
     assert set(payouts.select("amount", "status").rows()) == paid

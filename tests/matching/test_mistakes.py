@@ -407,7 +407,7 @@ def test_the_rows_of_a_bridge_open_onto_items_with_their_days(tmp_path):
             ("in_transit", "ch_5", "09-29", "10-02", 9),
             ("in_transit", "ch_6", "09-29", "10-02", -300),
         ]
-    assert "held, 5.00 USD, has 1 item" in run.explain("held")
+    assert "held by the gateway, 5.00 USD, has 1 item" in run.explain("held")
     assert "2026-09-10  2026-09-15  ACME PAY TRANSFER" in run.explain("unexplained_deposit")
     assert run.export("bridge_items", tmp_path / "items.csv") == 7
 

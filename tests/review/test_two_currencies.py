@@ -23,7 +23,7 @@ def book(tmp_path):
 def test_both_sides_count_toward_the_approval_limit(book, action):
     desk = open_desk(book)
     large = getattr(desk, action)(ids(desk, "yen"), "Lost")
-    assert large.is_pending and "(5,000 JPY, -5,000.00 USD)" in large.summary
+    assert large.is_pending and "(5,000 JPY and -5,000.00 USD)" in large.summary
     assert not getattr(desk, action)(ids(desk, "dollars"), "Lost").is_pending
     open_desk(book, "Ben").approve(large)
     assert book.reconcile(END).break_counts == {}
