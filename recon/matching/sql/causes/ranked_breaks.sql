@@ -6,7 +6,7 @@ WITH breaks AS NOT MATERIALIZED (
     SELECT *, last_day(day_of(occurred_at)) AS month FROM raised WHERE is_break
 ),
 
-busy_months AS (SELECT gateway, month FROM breaks GROUP BY ALL HAVING count(*) > 25),
+busy_months AS (SELECT gateway, currency, month FROM breaks GROUP BY ALL HAVING count(*) > 25),
 
 described AS (
     SELECT
@@ -15,7 +15,7 @@ described AS (
         -- An implied payout is the sum of its lines, so a gap in them shows against the ledger.
         bucket = 'payout_mismatch'
             OR (bucket = 'amount_mismatch' AND kind = 'payout' AND implied) IS TRUE AS is_gap
-    FROM (FROM breaks ANTI JOIN busy_months USING (gateway, month)) AS raised
+    FROM (FROM breaks ANTI JOIN busy_months USING (gateway, currency, month)) AS raised
     LEFT JOIN payout_sums USING (gateway, currency, payout_id)
 )
 
