@@ -11,7 +11,7 @@ WITH RECURSIVE rounds AS (
             ORDER BY gateway, currency, booking_no, fee_day, payout_id, amount, is_fee_line,
                 is_single
         ) AS no,
-        gateway, currency, booking_no, names, with_unlisted, is_fee_line, is_single,
+        gateway, currency, booking_no, names, with_unlisted, is_fee_line, is_single, is_open,
         amount::HUGEINT AS amount,
         {payout_id: payout_id, fee_day: fee_day, day_ref: day_ref, is_month: false} AS place,
         if(false, place, NULL) AS home
@@ -63,7 +63,8 @@ WITH RECURSIVE rounds AS (
                 ) AS copy
             FROM (
                 SELECT gateway, currency, scope, kind, name, sum(amount) AS amount, min(day) AS day,
-                    arg_max(place, (abs(amount), no)) AS place, bool_and(is_fee_line) AS is_fee_line
+                    arg_max(place, (abs(amount), no)) AS place, bool_and(is_open) AS is_open,
+                    bool_and(is_fee_line) AS is_fee_line
                 FROM billed GROUP BY ALL
             ) AS bill
             JOIN gateways ON bill.gateway = gateways.name
@@ -110,7 +111,8 @@ WITH RECURSIVE rounds AS (
                 -- An entry and its reversal pay nothing.
                 QUALIFY sum(amount) OVER (PARTITION BY gateway, currency, abs(amount)) <> 0
             ) AS offer
-            JOIN (FROM bills WHERE scope > 1) AS bill USING (gateway, currency)
+            -- Fees that are missing with their open items are no reason to think a booking wrong.
+            JOIN (FROM bills WHERE scope > 1 AND NOT is_open) AS bill USING (gateway, currency)
             WHERE CASE
                 WHEN names IS NOT NULL THEN names = bill.name AND doubt < 3
                 WHEN bill.scope = 2 AND NOT is_fee_line THEN offer.day = bill.day
@@ -152,7 +154,7 @@ WITH RECURSIVE rounds AS (
         FROM free SEMI JOIN chosen USING (gateway, currency) LEFT JOIN taken USING (no)
         UNION ALL
         SELECT
-            -offer.no, gateway, currency, NULL, NULL, NULL, bill.is_fee_line, true,
+            -offer.no, gateway, currency, NULL, NULL, NULL, bill.is_fee_line, true, false,
             bill.amount - offer.amount, bill.home, NULL
         FROM chosen
         WHERE bill.amount <> offer.amount

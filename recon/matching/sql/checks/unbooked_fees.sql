@@ -1,7 +1,10 @@
 -- Which of the gateway's fees are not booked with their lines? One row a fee line, a day's fees for
--- one kind of line other than charges, or the rest of a payout's day.
+-- one kind of line other than charges, or the rest of a payout's day. `is_open` holds where open
+-- items account for all that the day lacks.
 WITH days AS MATERIALIZED (
-    SELECT gateway, currency, payout_id, fee_day, max(day_ref) AS day_ref, sum(amount) AS amount
+    SELECT
+        gateway, currency, payout_id, fee_day, max(day_ref) AS day_ref, sum(amount) AS amount,
+        sum(if(is_open, 0, amount)) = 0 AS is_open
     FROM (
         SELECT *, charged - booked_fee AS amount
         FROM line_fees WHERE bucket NOT IN ('duplicate_entry', 'duplicate_line')
@@ -34,8 +37,8 @@ singles AS MATERIALIZED (
 SELECT *, true AS is_single FROM singles
 UNION ALL BY NAME
 SELECT
-    gateway, currency, payout_id, fee_day, day_ref, sum(amount) AS amount, false AS is_fee_line,
-    false AS is_single
+    gateway, currency, payout_id, fee_day, day_ref, is_open, sum(amount) AS amount,
+    false AS is_fee_line, false AS is_single
 FROM (FROM days UNION ALL BY NAME SELECT * REPLACE (-amount AS amount) FROM singles)
 GROUP BY ALL
 HAVING sum(amount) <> 0
