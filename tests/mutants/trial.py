@@ -64,7 +64,8 @@ def _told(verdict):
 
 def _classes(mutant):
     """Words of each limit under `not_checked` that could excuse this mistake."""
-    is_fee = mutant.event.startswith(("billing", "fees of", "invoice"))
+    accounts = {leg[0] for leg in getattr(mutant.right, "legs", ())}
+    is_fee = mutant.event.startswith("billing") or accounts == {"fees", "clearing"}
     is_date = mutant.mistake.startswith("date")
     if is_date and (is_fee or mutant.event in ("hold", "release")):
         yield "the dates of fees and reserves"
