@@ -2,6 +2,7 @@
 
 import pytest
 
+from recon.matching.work import sql
 from tests.matching.test_checks import LATE, LINES, PAYOUT, PAYOUT_LINE, SALES
 from tests.scenario import bank, breaks, new_book, reconcile
 
@@ -62,3 +63,27 @@ def test_in_a_month_of_many_breaks_none_follows_from_another(others, is_listed):
     found = breaks(reconcile(strays + SALES, PAID, RENT, **LATE))
     assert ("missing_in_bank", "po_1", 3783) in [(b, r, abs(d)) for b, r, d in found]
     assert (("missing_in_ledger", "po_1", 3783) in found) == is_listed
+
+
+@pytest.mark.parametrize(
+    "ledger",
+    [
+        SALES.replace("+1000", "-1000").replace("revenue -1000", "revenue +1000") + PAYOUT,
+        SALES + "t9 JE9 03 bank +3784 fees +117 clearing -3901",
+    ],
+    ids=["a sign", "a payout's amount"],
+)
+def test_a_decision_on_the_two_halves_of_a_mistake_stands(tmp_path, monkeypatch, ledger):
+    """A book of 0.1.0 shows such a mistake as missing on both sides."""
+    book, text = new_book(tmp_path, "", ledger, PAID), sql.text
+    joining = ("pairing/counterparts", "pairing/opposites")
+    with monkeypatch.context() as then:
+        then.setattr(sql, "text", lambda name: text(name) + " LIMIT 0" * (name in joining))
+        desk = book.review("analyst", "2026-09-30")
+        assert [found[0] for found in breaks(desk.run)] == [
+            "missing_in_gateway",
+            "missing_in_ledger",
+        ]
+        desk.accept(desk.run.breaks["break_id"].to_list(), "Known")
+    assert breaks(book.reconcile("2026-09-30", from_scratch=True)) == []
+    assert book.decisions["status"].to_list() == ["standing"]

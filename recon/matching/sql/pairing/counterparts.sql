@@ -10,6 +10,7 @@ WITH overdue AS (
         item.kind = 'payout' OR row_id IN (SELECT row_id FROM failed_payouts) AND side = 'gateway'
     ) IS TRUE AS is_transfer
     FROM listed_items AS item
+    ANTI JOIN decided_items USING (no)
     JOIN feeds USING (gateway)
     JOIN gateways ON gateway = name
     WHERE getvariable('today') > due AND least(ledger_reach, gateway_reach) >= due

@@ -13,7 +13,7 @@ WHERE (gross <> 0 OR folded) AND NOT is_summary
     AND (NOT is_unpairable OR counterpart_ref IS NOT NULL)
 GROUP BY gateway, coalesce(counterpart_ref, ref), currency
 HAVING count(*) = 2 AND min(side) <> max(side) AND min(way) = -max(way)
-    AND count(refunds_its_reference) = 0
+    AND count(refunds_its_reference) = 0 AND NOT bool_or(no IN (FROM decided_items))
     AND bool_and(getvariable('today') > due AND least(ledger_reach, gateway_reach) >= due)
     AND (
         count(*) FILTER (kind = 'payout') = 2
