@@ -2,10 +2,12 @@ PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
 
-.PHONY: demo test lint bench faults notebooks lock
+.PHONY: install demo test lint bench faults notebooks lock
 
 demo: $(READY)
 	$(BIN)/recon demo
+
+install: $(READY)
 
 test: $(READY)
 	$(BIN)/pytest -n auto --dist loadfile

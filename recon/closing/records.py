@@ -19,7 +19,7 @@ from recon.store.store import Store
 
 
 class Marker(Struct, frozen=True, kw_only=True):
-    """A closed period. ``seal`` covers every other field; docs/audit.md gives the bytes."""
+    """A closed period. ``seal`` covers every other field; docs/closing.md gives the bytes."""
 
     format: int = 1
     period_start: date

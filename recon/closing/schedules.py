@@ -30,7 +30,7 @@ _steps = Steps(__file__)
 
 @dataclass(frozen=True)
 class Schedules:
-    """Money is in minor units. docs/audit.md describes each."""
+    """Money is in minor units. docs/closing.md describes each."""
 
     roll_forward: pl.DataFrame
     fee_rates: pl.DataFrame

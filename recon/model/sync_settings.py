@@ -49,5 +49,5 @@ def split_sync(tables: dict[str, Any], origin: str) -> tuple[dict[str, Any], Syn
 def _texts(value: Any, where: str) -> list[str]:
     texts = value if isinstance(value, list) else [value]
     if not all(isinstance(text, str) and text.strip() for text in texts):
-        raise InputError(f"{where} must be a text or a list of texts. See docs/sync.md.")
+        raise InputError(f"{where} must be a text or a list of texts. See docs/operating.md.")
     return texts

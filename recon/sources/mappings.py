@@ -41,7 +41,7 @@ def own_plans(request: Request, header: Header) -> Iterator[Plan]:
     for role in request.options.columns.keys() - roles_of(schema).keys():
         raise InputError(
             f"columns.{role}, in {feed_table(request)}, is not one of "
-            f"{', '.join(roles_of(schema))}. Correct it; see docs/mappings.md."
+            f"{', '.join(roles_of(schema))}. Correct it; see docs/settings.md."
         )
     if chosen:
         known = {n: m for n, m in (shipped() | mappings).items() if m.table == schema.name}
@@ -89,4 +89,4 @@ def _check(schema: Schema, name: str, mapping: Mapping) -> None:
     if not is_zone(mapping.source_timezone or "UTC"):
         problems.append(f"{mapping.source_timezone!r} is no IANA zone, such as Europe/Berlin")
     if problems:
-        raise InputError(f"[mappings.{name}]: {problems[0]}. Correct it; see docs/mappings.md.")
+        raise InputError(f"[mappings.{name}]: {problems[0]}. Correct it; see docs/settings.md.")

@@ -134,6 +134,6 @@ def _starter(request: Request, header: Header) -> str:
         lines.append(f"columns.{role} = {guess}")
     return (
         "For a table of another kind, add a mapping like this to recon.toml, with the file's "
-        "column for each ? (docs/mappings.md has the rest):\n\n"
+        "column for each ? (docs/settings.md has the rest):\n\n"
         f'[mappings.my_export]\ntable = "{schema.name}"\n' + "\n".join(lines)
     )

@@ -33,7 +33,7 @@ def define_macro(con: Connection, patterns: tuple[str, ...]) -> None:
         except (re.error, duckdb.InvalidInputException) as error:
             raise InputError(
                 f"reference_pattern {pattern!r}, in [ledger], is no regular expression that recon "
-                f"can use ({error}). Correct it; see docs/accounting-packages.md."
+                f"can use ({error}). Correct it; see docs/settings.md."
             ) from None
         found += [
             f"nullif(trim(regexp_extract({text}, {literal(pattern)}, {group})), '')"

@@ -50,7 +50,7 @@ def test_the_documented_job_validates_a_clone_s_notebooks(tmp_path):
     book.sync(DAY)
     clone = cloned(book, tmp_path / "clone")
     assert call(clone, "sync", "--as-of", DAY)["ingested"] == []
-    (command,) = re.findall(r"run: (pytest .*)", (ROOT / "docs/sync.md").read_text())
+    (command,) = re.findall(r"run: (pytest .*)", (ROOT / "docs/operating.md").read_text())
     done = subprocess.run(
         [sys.executable, "-m", *shlex.split(command)],
         cwd=clone.folder,
