@@ -187,7 +187,7 @@ _STEPS = [
     Step("checks/balance_cases",
          "balances feeds gateway_payouts known_buckets open_items running_balances "
          "stated_balances", only_with="stated_balances"),
-    Step("checks/bridge_sums", "balances fee_differences flows gateways"),
+    Step("checks/bridge_sums", "balances fee_bookings fee_differences flows gateways settled_fees"),
     Step("checks/opening_cases", "balances bridge_sums"),
     Step("checks/no_unexplained", ""),
     Step("checks/unpaired_holds", "feeds outcomes"),

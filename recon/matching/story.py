@@ -123,7 +123,9 @@ def _ask_by_name(result: Result, asked: str) -> None:
             return
     con.execute("INSERT INTO asked_ids VALUES (getvariable('asked'))")
     result.finder.seek("asked_texts")
-    if not sql.value(con, "story/by_reference") and not sql.value(con, "story/by_id"):
+    if not sql.value(con, "story/by_reference"):
+        sql.run(con, "story/by_id")
+    if not sql.value(con, "story/is_judged"):
         sql.run(result.with_rows(), "story/by_other_refs")
         result.finder.seek("asked_texts")
         sql.run(con, "story/by_id")

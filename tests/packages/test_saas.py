@@ -101,3 +101,10 @@ def test_amounts_alone_match_the_correct_books(tmp_path, ledger):
     run = company(tmp_path, "correct", ledger, settings=settings).reconcile(TODAY)
     assert not run.needs_attention
     assert "stripe: who paid, since it is matched by amount" in run.not_checked
+
+
+def test_an_invoice_s_number_leads_to_its_payment_and_booked_fees_are_not_listed(tmp_path):
+    run = company(tmp_path, "five-mistakes", "qbo_gl.csv").reconcile(TODAY)
+    assert "The ledger has 90.00 USD under ch_" in run.explain("ACME-1235")
+    unbooked = run.bridge_items.filter(row="fees_not_booked")
+    assert unbooked.select("external_ref", "amount").rows() == [("2026-10", 4737)]

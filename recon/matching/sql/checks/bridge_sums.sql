@@ -10,6 +10,20 @@ WITH signed AS (
     FROM flows JOIN gateways ON gateway = name
 ),
 
+-- A booking and the fees that it settles are shown in one place, where they cancel.
+moved AS (
+    SELECT gateway, currency, unnest([place, home]) AS place, unnest([-amount, amount]) AS amount
+    FROM settled_fees
+    WHERE booking_no IS NULL
+    UNION ALL
+    SELECT
+        booking.gateway, booking.currency,
+        unnest([struct_update(home, payout_id := NULL::VARCHAR, fee_day := booked_on), home]),
+        unnest([booked_fee, -booked_fee])
+    FROM fee_bookings AS booking JOIN settled_fees ON booking_no = no
+    WHERE NOT in_line_fees
+),
+
 parts(gateway, currency, name, break_id, amount, lines, about) AS (
     SELECT gateway, currency, bucket, NULL, sign * gross, lines, NULL
     FROM signed
@@ -21,6 +35,13 @@ parts(gateway, currency, name, break_id, amount, lines, about) AS (
             'fees_not_booked'),
         NULL, -sign * fee, 0, fees_of
     FROM signed
+    UNION ALL
+    SELECT
+        gateway, currency, 'fees_not_booked', NULL, amount, 0,
+        coalesce(
+            if(fees_booked = 'payout', place.payout_id, NULL), strftime(place.fee_day, '%Y-%m')
+        )
+    FROM moved JOIN gateways ON gateway = name
     UNION ALL
     -- A line read in its original currency still moved the balance in its own.
     SELECT

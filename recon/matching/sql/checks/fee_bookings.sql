@@ -20,7 +20,7 @@ WITH apart AS (
 bookings AS (
     SELECT
         gateway, currency, payout_id, min(counts_on) AS fee_day, in_line_fees, names,
-        sum(booked_fee)::BIGINT AS booked_fee
+        sum(booked_fee)::BIGINT AS booked_fee, min(day) AS booked_on
     FROM apart
     GROUP BY gateway, currency, payout_id, in_line_fees, names, booking
     HAVING sum(booked_fee) <> 0
