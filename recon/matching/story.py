@@ -136,6 +136,7 @@ def _find_rows(result: Result, name: str) -> None:
     for step in ("item_ids", "refund_refs"):
         sql.run(result.con, f"story/{step}")
         result.finder.seek("asked_texts")
+    sql.run(result.con, "story/related_transactions")
     for rows in ("entries", "lines"):
         query = sql.text(f"story/related_{rows}")
         result.con.execute(f"CREATE OR REPLACE TABLE {name}_{rows} AS {query}")

@@ -1,25 +1,2 @@
--- Which legs belong with `asked_refs` and `asked_ids`? One row a leg, of whole transactions and
--- their corrections.
-WITH RECURSIVE
-corrections AS MATERIALIZED (
-    SELECT DISTINCT transaction_id, corrected(corrects, memo) AS target
-    FROM found_entries
-    WHERE target IS NOT NULL
-),
-
-links AS MATERIALIZED (
-    SELECT unnest([transaction_id, target]) AS id, unnest([target, transaction_id]) AS other
-    FROM corrections
-),
-
-chain(id) AS (
-    (
-        SELECT transaction_id FROM found_entries WHERE external_ref IN (FROM asked_refs)
-        UNION
-        FROM asked_ids
-    )
-    UNION
-    SELECT other FROM chain JOIN links USING (id)
-)
-
-FROM found_entries WHERE transaction_id IN (FROM chain)
+-- The legs of `related_transactions`.
+FROM found_entries WHERE transaction_id IN (FROM related_transactions)
