@@ -34,6 +34,7 @@ def connect() -> Connection:
         }
     )
     weakref.finalize(con, shutil.rmtree, spill, ignore_errors=True)
+    con.execute("SET memory_limit = '50%'")  # DuckDB overshoots, and its own 80% can get it killed
     if limit := os.environ.get("RECON_MEMORY_LIMIT"):
         try:
             con.execute("SET memory_limit = $limit", {"limit": limit})
