@@ -46,7 +46,7 @@ def test_a_net_book_is_held_against_the_lines_net(tmp_path):
         ([PAYOUT.format(""), FEES.format("", "-8.51")], [("fee_mismatch", -100)]),
         (
             [PAYOUT.format("Checking"), FEES.format("Rent", "-9.51")],
-            [("fee_mismatch", -951), ("missing_in_gateway", -951)],
+            [("missing_in_gateway", -951)],
         ),
     ],
     ids=["right", "one deposit", "no fees", "short", "fees as rent"],

@@ -37,6 +37,8 @@ links AS (
     JOIN (
         SELECT gateway, effects.currency, day, rank, least(gross, gross - fee) AS net
         FROM effects JOIN ranked_breaks USING (break_id, gateway)
+        -- One that has accounted for a payout already cannot do so again.
+        ANTI JOIN (FROM gateway_payouts WHERE status = 'open_item') USING (break_id)
         WHERE net < 0 AND gateway IN (SELECT gateway FROM ranked_breaks WHERE detail = 'unlisted')
         UNION ALL
         SELECT gateway, currency, day, rank, -abs(gateway_amount)

@@ -39,7 +39,9 @@ traces(break_id, trace, place, amount) AS (
     SELECT break_id, 'fees', currency, difference FROM ranked_breaks WHERE is_gap
     UNION ALL
     -- An entry with no line, a gap and an excess of fees may be one line with its fee.
-    SELECT break_id, 'missing line', currency, gross FROM items WHERE fee = line_fee OR in_summary
+    SELECT break_id, 'missing line', currency, gross
+    FROM items ANTI JOIN (FROM gateway_payouts WHERE status = 'open_item') USING (break_id)
+    WHERE fee = line_fee OR in_summary
     UNION ALL
     SELECT break_id, 'misfiled fees', currency, difference
     FROM items WHERE bucket = 'missing_in_gateway'
