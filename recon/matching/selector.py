@@ -79,20 +79,22 @@ class _Search:
             tables.replaced(f"replaced_{rows}", parts)
             tables.replaced(f"replaced_{rows}_before", [p for p in parts if p.number in seen])
         numbers = [
-            {"number": part.number, "is_recent": segments is recent}
+            {"side": table, "number": part.number, "is_recent": segments is recent}
             for segments in (recent, self.older)
             for table in SIDES
             for segment in segments[table]
             for part in segment
             if before and part.number in before.parts[table]
         ]
-        create_table(con, "stored_parts", numbers, {"number": "BIGINT", "is_recent": "BOOLEAN"})
+        # Writers to two tables at once may give their parts the same number.
+        shape = {"side": "VARCHAR", "number": "BIGINT", "is_recent": "BOOLEAN"}
+        create_table(con, "stored_parts", numbers, shape)
         bind(con, before=before.as_of if before else as_of)
         for name, (table, file) in _INDEXES.items():
             indexes.index_view(tables, table, f"recent_{name}s", recent[table], file, live=False)
             rows = f"FROM recent_{name}s"
             if before:
-                older = "SELECT number FROM stored_parts WHERE NOT is_recent"
+                older = f"SELECT number FROM stored_parts WHERE side = '{table}' AND NOT is_recent"
                 con.execute(
                     f"CREATE TABLE older_{name}s AS "
                     f"FROM stored_ruled_{name}_index WHERE part_of(row_id) IN ({older})"

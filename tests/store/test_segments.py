@@ -6,6 +6,7 @@ import pytest
 
 import recon
 from recon import Leg, Transaction
+from recon.store.ingest import ingest
 from tests.matching.test_properties import outcome
 from tests.scenario import END, gateway, ledger, new_book, reconcile, when
 
@@ -57,3 +58,19 @@ def test_a_pair_keeps_its_days_in_the_books_zone():
     run = reconcile(entries, lines, timezone="America/Los_Angeles")
     assert run.sql("SELECT days, lines FROM lags").rows() == [(1, 1)]
     assert run.sql("FROM items").is_empty()
+
+
+def test_a_nightly_run_tells_apart_two_tables_parts_of_one_number(tmp_path):
+    """Writers to two tables at once number their parts from the same snapshot."""
+    book = new_book(tmp_path, "", "t1 a 01 clearing +900 revenue -900", "l0 z 01 charge +1")
+
+    def meanwhile(*_):
+        book.ingest_ledger(ledger("t2 b 01 clearing +500 revenue -500"))
+        return lambda _: True
+
+    lines = gateway("l2 c 01 charge +400\nl3 b 20 charge +500")
+    ingest(book.store, "settlements", lines, gateway="default", guard=meanwhile)
+    parts = book.snapshot().parts
+    assert parts("ledger")[-1].number == parts("settlements")[-1].number
+    book.reconcile("2026-09-10")
+    assert outcome(book.reconcile(END)) == outcome(book.reconcile(END, from_scratch=True))
