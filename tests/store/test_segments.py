@@ -65,10 +65,11 @@ def test_a_nightly_run_tells_apart_two_tables_parts_of_one_number(tmp_path):
     book = new_book(tmp_path, "", "t1 a 01 clearing +900 revenue -900", "l0 z 01 charge +1")
 
     def meanwhile(*_):
-        book.ingest_ledger(ledger("t2 b 01 clearing +500 revenue -500"))
+        entries = "t2 b 01 clearing +500 revenue -500\nt3 d 20 clearing +70 revenue -70"
+        book.ingest_ledger(ledger(entries))
         return lambda _: True
 
-    lines = gateway("l2 c 01 charge +400\nl3 b 20 charge +500")
+    lines = gateway("l2 c 01 charge +400")
     ingest(book.store, "settlements", lines, gateway="default", guard=meanwhile)
     parts = book.snapshot().parts
     assert parts("ledger")[-1].number == parts("settlements")[-1].number
